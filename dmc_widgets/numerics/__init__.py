@@ -1,0 +1,1 @@
+"""Numerical building blocks that know nothing of trials or models."""
