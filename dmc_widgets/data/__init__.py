@@ -1,0 +1,1 @@
+"""Trial tables: checking them, and the real data sets."""

@@ -1,0 +1,1 @@
+"""Designs, the models of choice and response time, and their likelihoods."""

@@ -1,0 +1,126 @@
+"""Lays a model's terms and limits out as the arrays of an `evaluation.Plan`."""
+
+import math
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from dmc_widgets.models.evaluation import END_POINT, FIRST_POINT, Plan, Workspace
+from dmc_widgets.models.parameter import Limit
+from dmc_widgets.models.pathways import Callee, Term
+from dmc_widgets.numerics.arrays import Floats, Ints
+from dmc_widgets.numerics.interpreter import run_steps
+from dmc_widgets.numerics.jit import LANES
+from dmc_widgets.numerics.tape import Symbol, Tape, is_constant, log
+
+EXACT_TOLERANCE = 1e-7
+_TYPICAL_DECISION_TIME = 1.0  # Seconds. It only guides where an integral looks first.
+
+type Points = tuple[Floats, Floats]
+"""A group's times and weights."""
+
+
+class Planner:
+    """Collects groups of terms, merging those that turn out to be the same.
+
+    Attributes:
+        theta: A symbol for each parameter, to build the terms and limits from.
+        onsets: For each group, the register of the time that its RTs must exceed, if its terms share one.
+    """
+
+    def __init__(self, parameters: Sequence[str]) -> None:
+        self._tape = Tape(len(parameters))
+        self.theta = dict(zip(parameters, self._tape.inputs, strict=True))
+        self.onsets: list[int | None] = []
+        self._costs: list[float] = []
+        self._limits: set[int] = set()
+        self._slots: list[int] = []
+        self._runners: list[tuple[Callee, int]] = []
+        self._terms: list[tuple[int, ...]] = []
+        self._term_ranges: list[tuple[int, int]] = []
+        self._known_values: dict[tuple[int, ...], int] = {}
+        self._known_line_ups: dict[tuple[tuple[Callee, int], ...], int] = {}
+        self._known_groups: dict[tuple[tuple[int, ...], ...], int] = {}
+        self._steps: Ints | None = None
+
+    def require(self, limits: Iterable[Limit]) -> None:
+        self._limits |= {self._tape.register(holds) for holds, _ in limits if isinstance(holds, Symbol) or not holds}
+
+    def group(self, terms: Iterable[Term]) -> int:
+        """The number of the group whose likelihood is the sum of these terms."""
+        kept = [term for term in terms if not is_constant(term.weight, 0)] or [Term(0.0)]
+        rows = tuple(map(self._term_row, kept))
+        if rows not in self._known_groups:
+            self._known_groups[rows] = len(self._term_ranges)
+            self._term_ranges.append((len(self._terms), len(self._terms) + len(rows)))
+            self._terms += rows
+            self._costs.append(sum(map(_cost_per_point, kept)))
+            earliest = {
+                self._tape.register(term.runners[0].earliest) if term.runners and not term.window else None
+                for term in kept
+            }
+            self.onsets.append(earliest.pop() if len(earliest) == 1 else None)
+        return self._known_groups[rows]
+
+    def _term_row(self, term: Term) -> tuple[int, ...]:
+        line_up = tuple((runner.kernel, self._first_value(runner.onset, *runner.values)) for runner in term.runners)
+        if line_up not in self._known_line_ups:
+            self._known_line_ups[line_up] = len(self._runners)
+            self._runners += line_up
+        first = self._known_line_ups[line_up]
+        window, span = (0.0, 0.0), (0.0, 0.0)
+        if term.runners:
+            winner = term.runners[0]
+            window = term.window or (winner.earliest, math.inf)
+            span = winner.span or (winner.onset, _TYPICAL_DECISION_TIME)
+        registers = map(self._tape.register, (log(term.weight), term.st0, *window, *span))
+        return first, first + len(line_up), term.window is not None, term.ramp, *registers
+
+    def _first_value(self, *values: object) -> int:
+        registers = tuple(map(self._tape.register, values))
+        if registers not in self._known_values:
+            self._known_values[registers] = len(self._slots)
+            self._slots += registers
+        return self._known_values[registers]
+
+    def plan(self, points: Sequence[Points], tolerance: float = EXACT_TOLERANCE) -> Plan:
+        """A plan with these points, one entry per group. It holds addresses, so keep the planner while it is in use."""
+        if self._steps is None:
+            self._steps = self._tape.steps()
+        counts = np.array([times.size for times, _ in points], dtype=np.int64)
+        padded = -(-counts // LANES) * LANES
+        firsts = np.cumsum(padded) - padded
+        times, weights = np.zeros((2, padded.sum()))
+        for first, end, (own_times, own_weights) in zip(firsts, firsts + padded, points, strict=True):
+            times[first:end] = own_times[-1]
+            times[first : first + own_times.size], weights[first : first + own_times.size] = own_times, own_weights
+        return Plan(
+            interpreter=_table([run_steps.address, self._steps.ctypes.data]),
+            step_count=len(self._steps),
+            limits=_table(sorted(self._limits)),
+            slots=_table(self._slots),
+            runners=_table([(kernel.address, kernel.context, first) for kernel, first in self._runners], 3),
+            terms=_table(self._terms, 10),
+            groups=np.column_stack([firsts, firsts + counts, _table(self._term_ranges, 2)]),
+            times=times,
+            weights=weights,
+            tolerance=tolerance,
+        )
+
+    def cost(self, plan: Plan) -> int:
+        """Roughly how many densities one evaluation takes, counting a call to a kernel as a few."""
+        counts = plan.groups[:, END_POINT] - plan.groups[:, FIRST_POINT]
+        return int(np.dot(counts + LANES, self._costs))
+
+    def workspace(self, plan: Plan) -> Workspace:
+        """Scratch arrays for one thread."""
+        return Workspace(self._tape.registers(), np.empty(plan.slots.size), *np.zeros((2, plan.times.size)))
+
+
+def _cost_per_point(term: Term) -> float:
+    nodes = 12 if term.window else 1 if is_constant(term.st0, 0) else 25
+    return nodes * sum(runner.cost for runner in term.runners)
+
+
+def _table(rows: Sequence[object], columns: int | None = None) -> Ints:
+    return np.array(rows, dtype=np.int64).reshape((-1, columns) if columns else -1)
