@@ -1,0 +1,62 @@
+"""Evidence-accumulation models of choice and response time: simulate them, fit them, and watch them work."""
+
+from dmc_widgets import priors
+from dmc_widgets.data import datasets
+from dmc_widgets.data.checks import DataError
+from dmc_widgets.fitting.single import classic_fit, fit, resume
+from dmc_widgets.models.ddm import DDM
+from dmc_widgets.models.design import Design
+from dmc_widgets.models.lba import LBA
+from dmc_widgets.models.lnr import LNR
+from dmc_widgets.models.model import Model
+from dmc_widgets.models.parameter import Parameter
+from dmc_widgets.models.staircase import Staircase
+from dmc_widgets.models.stop_signal import StopSignal
+from dmc_widgets.models.wald import Wald
+from dmc_widgets.results.fit import ConvergenceWarning, Fit
+from dmc_widgets.sampling.classic import ClassicSampler
+
+# Plotting and widget libraries take seconds to import, so these load on first use.
+lazy from dmc_widgets import figures, teaching
+lazy from dmc_widgets.figures.report import report
+lazy from dmc_widgets.models import predictions
+lazy from dmc_widgets.results.comparison import bayes_factor, compare
+lazy from dmc_widgets.widgets.literature_priors import LiteraturePriors
+lazy from dmc_widgets.widgets.model_comparison import ModelComparison
+lazy from dmc_widgets.widgets.model_explorer import ModelExplorer
+lazy from dmc_widgets.widgets.prior_posterior import PriorPosterior
+lazy from dmc_widgets.widgets.trace_viewer import TraceViewer
+
+__version__ = "0.1.0"
+
+__all__ = [
+    "DDM",
+    "LBA",
+    "LNR",
+    "ClassicSampler",
+    "ConvergenceWarning",
+    "DataError",
+    "Design",
+    "Fit",
+    "LiteraturePriors",
+    "Model",
+    "ModelComparison",
+    "ModelExplorer",
+    "Parameter",
+    "PriorPosterior",
+    "Staircase",
+    "StopSignal",
+    "TraceViewer",
+    "Wald",
+    "bayes_factor",
+    "classic_fit",
+    "compare",
+    "datasets",
+    "figures",
+    "fit",
+    "predictions",
+    "priors",
+    "report",
+    "resume",
+    "teaching",
+]

@@ -1,0 +1,38 @@
+"""A line of text that shows how far a fit has got."""
+
+import sys
+import time
+
+from dmc_widgets.sampling.automatic import Progress
+
+_QUIET_SECONDS = 0.5  # A fit that is over by then shows nothing.
+_REDRAW_SECONDS = 0.2
+_BAR = 20
+
+
+class ProgressLine:
+    """Call it with each `Progress`, then `close` it, which wipes the line."""
+
+    def __init__(self) -> None:
+        self._started = time.monotonic()
+        self._due, self._width = self._started + _QUIET_SECONDS, 0
+
+    def __call__(self, progress: Progress) -> None:
+        if (now := time.monotonic()) < self._due:
+            return
+        self._due = now + _REDRAW_SECONDS
+        filled = round(_BAR * progress.share)
+        text = f"Fitting [{'#' * filled:.<{_BAR}}] {now - self._started:.0f} s, {progress.stage}"
+        if progress.diagnostics is not None:
+            text += f": R-hat {progress.diagnostics.rhat.max():.3f}, ESS {progress.diagnostics.ess.min():,.0f}"
+        self.show(text)
+
+    def show(self, text: str) -> None:
+        # A notebook paints standard error red; anywhere else, standard output belongs to the user's program.
+        stream = sys.stdout if "ipykernel" in sys.modules else sys.stderr
+        print(f"\r{text:<{self._width}}", end="" if text else "\r", file=stream, flush=True)
+        self._width = len(text)
+
+    def close(self) -> None:
+        if self._width:
+            self.show("")

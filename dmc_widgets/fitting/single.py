@@ -1,0 +1,146 @@
+"""Fitting one participant."""
+
+import secrets
+from collections.abc import Callable
+from contextlib import closing, suppress
+from dataclasses import replace
+from threading import Event
+
+import numpy as np
+import pandas as pd
+
+from dmc_widgets.data.checks import check_plausible, check_seconds
+from dmc_widgets.fitting.progress import ProgressLine
+from dmc_widgets.models.model import Model
+from dmc_widgets.models.prior import JointPrior, Priors
+from dmc_widgets.numerics.convergence import MIN_ESS
+from dmc_widgets.numerics.jit import is_compiled
+from dmc_widgets.numerics.threads import serial_blas
+from dmc_widgets.results.fit import Fit
+from dmc_widgets.sampling.automatic import CHAINS, AutomaticSampler, Progress
+from dmc_widgets.sampling.classic import ClassicSampler
+from dmc_widgets.sampling.metropolis import iterate
+from dmc_widgets.sampling.population import Population
+
+type Report = bool | Callable[[Progress], None]
+
+_FEWEST_TO_RESUME_FROM = 50  # Draws per chain.
+
+
+def fit(
+    model: Model,
+    data: pd.DataFrame,
+    prior: Priors | None = None,
+    seed: int | None = None,
+    *,
+    ess: float = MIN_ESS,
+    max_evaluations: int | None = None,
+    progress: Report = True,
+    stop: Event | None = None,
+) -> Fit:
+    """Sample one participant's posterior until R-hat is at most 1.01 and the bulk ESS is met for every parameter.
+
+    If that cannot be done within the limit, or you interrupt it, you get the draws so far, with a warning and a
+    `verdict` that says what is wrong.
+
+    Args:
+        prior: A distribution for any parameter or family. The rest keep the model's default.
+        ess: The effective sample size to reach; at least 1,000.
+        max_evaluations: The limit, in proposals. The default is a minute or so of work.
+        progress: Whether to show a progress line, or a function to call with each `Progress`.
+        stop: Setting this event, from another thread, does what Interrupt does.
+    """
+    check_data(model, data)
+    result = sample(model, data, prior, seed, ess=ess, max_evaluations=max_evaluations, progress=progress, stop=stop)
+    result.warn_unless_converged()
+    return result
+
+
+def resume(
+    earlier: Fit,
+    *,
+    ess: float | None = None,
+    max_evaluations: int | None = None,
+    progress: Report = True,
+    stop: Event | None = None,
+) -> Fit:
+    """Carry a fit on, to convergence or to a higher `ess`. The earlier fit stays as it is."""
+    target = replace(earlier, target_ess=earlier.target_ess if ess is None else ess)
+    result = _run(target, max_evaluations, progress, stop)
+    result.warn_unless_converged()
+    return result
+
+
+def check_data(model: Model, data: pd.DataFrame) -> None:
+    """Refuse data that no participant can have produced."""
+    if not isinstance(model, Model):
+        raise TypeError(f"The first argument must be a model, such as dmc.LBA(design), not {model!r:.60}.")
+    check_plausible(data)
+    if "SSD" in model.numeric_columns:
+        check_seconds(data, "SSD")
+
+
+def sample(
+    model: Model,
+    data: pd.DataFrame,
+    prior: Priors | None = None,
+    seed: int | None = None,
+    *,
+    ess: float = MIN_ESS,
+    max_evaluations: int | None = None,
+    progress: Report = False,
+    stop: Event | None = None,
+) -> Fit:
+    """`fit` for callers that report on convergence themselves: it neither judges the data nor warns."""
+    if seed is not None and not (isinstance(seed, int | np.integer) and seed >= 0):
+        raise ValueError(f"seed must be a whole number, 0 or more, not {seed!r}.")
+    joint, seed = JointPrior(model, prior), secrets.randbits(32) if seed is None else int(seed)
+    no_draws = np.empty((CHAINS, 0, len(joint))), np.empty((CHAINS, 0))
+    return _run(Fit(model, data.copy(), joint, *no_draws, seed, target_ess=ess), max_evaluations, progress, stop)
+
+
+def classic_fit(sampler: ClassicSampler) -> Fit:
+    """The draws of a classic sampler that count as results: those from its `first_kept` on."""
+
+    def kept() -> Fit:
+        first = sampler.first_kept
+        values, log_likelihood = (
+            table[first:].swapaxes(0, 1).copy() for table in (sampler.values, sampler.log_likelihood)
+        )
+        evaluations = sampler.population.evaluations
+        return Fit(
+            sampler.model, sampler.data, sampler.prior, values, log_likelihood, None, "by hand", MIN_ESS, evaluations
+        )
+
+    result = kept()
+    return kept() if result.converged and not sampler.verify() else result
+
+
+def _run(start: Fit, max_evaluations: int | None, progress: Report, stop: Event | None) -> Fit:
+    if not start.target_ess >= MIN_ESS:
+        raise ValueError(f"ess must be at least {MIN_ESS:,}: with fewer, R-hat cannot show that chains agree.")
+    if max_evaluations is not None and not max_evaluations >= 1:
+        raise ValueError(f"max_evaluations must be at least 1, not {max_evaluations!r}.")
+    # Counting the work so far into the seed gives a resumed run numbers of its own.
+    rng = np.random.default_rng([start.seed or 0, start.evaluations])
+    earlier = None
+    if start.ending != "by hand" and start.values.shape[1] >= _FEWEST_TO_RESUME_FROM:
+        earlier = start.prior.to_coordinates(start.values), start.log_likelihood
+    with closing(ProgressLine()) as line, serial_blas():
+        if progress is True and not is_compiled(iterate):
+            line.show("Compiling the sampler. This takes some seconds, once after installing.")
+        sampler = AutomaticSampler(Population(start.prior, start.data, rng), start.target_ess, max_evaluations)
+        with suppress(KeyboardInterrupt):
+            for update in sampler.run(earlier):
+                if progress:
+                    (line if progress is True else progress)(update)
+                if stop is not None and stop.is_set():
+                    break
+    positions, log_likelihood = sampler.kept
+    return replace(
+        start,
+        values=start.prior.to_values(positions),
+        log_likelihood=log_likelihood,
+        ending="finished" if sampler.finished else "interrupted",
+        evaluations=start.evaluations + sampler.population.evaluations,
+    )

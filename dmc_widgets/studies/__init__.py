@@ -1,0 +1,1 @@
+"""Simulation studies: many fits to data whose parameters are known."""

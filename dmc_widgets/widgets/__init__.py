@@ -1,0 +1,1 @@
+"""One file per widget, over a few shared figures and controls."""
