@@ -1,0 +1,27 @@
+import os
+
+import pytest
+
+from tests.browser.harness import FRONT_ENDS, Harness, NoBrowserError
+
+
+@pytest.fixture(scope="session")
+def harness():
+    try:
+        with Harness() as running:
+            yield running
+    except NoBrowserError as error:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(str(error))
+
+
+@pytest.fixture(params=FRONT_ENDS)
+def front_end(request):
+    """Runs a test once in JupyterLab and once in Voila."""
+    return request.param
+
+
+@pytest.fixture
+def open_app(harness):
+    """`Harness.open`, with the pages closed and their kernels ended after the test."""
+    yield harness.open
+    harness.close_pages()
