@@ -9,6 +9,7 @@ import pandas as pd
 lazy import pooch
 
 from dmc_widgets.data.labels import listing, suggestion
+from dmc_widgets.data.tran_workbook import read_analysed_estimates, read_estimates
 
 __all__ = ["DataUnavailable", "credit", "load", "names"]
 
@@ -41,7 +42,7 @@ def _read_colour(path: Path) -> pd.DataFrame:
     })  # fmt: skip
 
 
-_SOURCES = {
+_TRIAL_TABLES = {
     "colour": _Source(
         "bayesflow-org/Non-Stationary-DDM-Validation/66b09b7fbeef2bdf864f37d7b2598c7d61452d36/"
         "data_color_discrimination.csv",
@@ -51,10 +52,30 @@ _SOURCES = {
         _read_colour,
     ),
 }
+_TRAN_FOLDER = "nhtran93/DDM_priors/91dc45794d7cbd5d888c31102ed0069683dceb1d/data/"
+_TRAN_CREDIT = (
+    "Published DDM estimates collected by Tran, van Maanen, Heathcote and Matzke (2021), "
+    "doi:10.3389/fpsyg.2020.608287, under CC BY 4.0."
+)
+_SOURCES = _TRIAL_TABLES | {
+    "tran2021": _Source(
+        _TRAN_FOLDER + "DDM_cleaned.xlsx",
+        "6488c0ef36d7eadfe912dce785cdc29eb7f613fd8e1740b69f62dfc3e52dd91f",
+        _TRAN_CREDIT,
+        read_analysed_estimates,
+    ),
+    "tran2021_non_clinical": _Source(
+        _TRAN_FOLDER + "DDM_cleaned_non_clinical.xlsx",
+        "8575be95df02e505cd53355ac1af995a2d8a8d6a163b5fd932686e137e3c8ad7",
+        _TRAN_CREDIT,
+        read_estimates,
+    ),
+}
 
 
-def names() -> list[str]:
-    return list(_SOURCES)
+def names(trials_only: bool = True) -> list[str]:
+    """The names of the trial tables, or of everything that `load` takes."""
+    return list(_TRIAL_TABLES if trials_only else _SOURCES)
 
 
 def credit(name: str) -> str:
@@ -63,10 +84,13 @@ def credit(name: str) -> str:
 
 
 def load(name: str) -> pd.DataFrame:
-    """A real trial table. It is downloaded once, and kept in the user's cache folder.
+    """A real data set. It is downloaded once, and kept in the user's cache folder.
 
     `"colour"` has 14 people's 768 decisions about which of two colours dominates a patch, under `instruction`
     accuracy or speed, at `difficulty` 1 (easiest) to 4.
+
+    `"tran2021"` and `"tran2021_non_clinical"` are not trials but published estimates of the DDM's parameters, in
+    seconds with noise 1: a row each, with its `parameter`, `estimate`, `task` and `reference`.
 
     If the environment variable `DMC_WIDGETS_DATA` names a folder, the file is read from there instead.
     """
