@@ -9,7 +9,7 @@ from dmc_widgets.data.checks import MISSING
 from dmc_widgets.models import trials
 from dmc_widgets.models.evaluation import FIRST_POINT, Plan, Workspace, log_likelihood
 from dmc_widgets.models.pathways import in_time_terms, observed_terms, recorded
-from dmc_widgets.models.planning import EXACT_TOLERANCE, Planner, Points
+from dmc_widgets.models.planning import Planner, Points
 from dmc_widgets.numerics.arrays import Floats, Ints
 from dmc_widgets.numerics.compression import compress
 
@@ -71,8 +71,10 @@ class Likelihood:
         """A plan whose sum approximates the exact one: more closely, and more slowly, at each higher level."""
         if level >= EXACT_LEVEL:
             return self.exact
-        points = [compress(times, counts, 2**level) for times, counts in self._points]
-        return self._planner.plan(points, max(1e-3 / 20**level, EXACT_TOLERANCE))
+        # A range of non-decision times puts a knee in the density, and makes extra points nearly free.
+        panels = 2**level * np.where(self._planner.windowed, 12, 1)
+        points = [compress(*own, count) for own, count in zip(self._points, panels, strict=True)]
+        return self._planner.plan(points, 0.01 / 10**level)
 
     def cost(self, plan: Plan) -> int:
         """Roughly how many densities one evaluation of a plan takes."""

@@ -37,7 +37,8 @@ class Runner(NamedTuple):
         onset: When it starts.
         values: What its kernel reads, after the onset.
         draw: `draw(rng, n, *values)` gives finishing times, counted from the onset.
-        span: For a runner that can finish before its onset: the centre and width of its finishing times.
+        span: For a runner that can finish before its onset: the mean and SD of a normal, and the mean of an
+            exponential, whose sum is like its finishing time.
         cost: The time that its kernel takes, where the LBA's takes 1.
     """
 
@@ -46,7 +47,7 @@ class Runner(NamedTuple):
     onset: Value
     values: tuple[Value, ...]
     draw: Callable[..., Floats] | None = None
-    span: tuple[Value, Value] | None = None
+    span: tuple[Value, Value, Value] | None = None
     cost: float = 1
 
     @property

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from dmc_widgets.models.evaluation import END_POINT, FIRST_POINT, Plan, Workspace
+from dmc_widgets.models.evaluation import END_POINT, FIRST_POINT, RIGHT, Plan, Workspace
 from dmc_widgets.models.parameter import Limit
 from dmc_widgets.models.pathways import Callee, Term
 from dmc_widgets.numerics.arrays import Floats, Ints
@@ -13,8 +13,9 @@ from dmc_widgets.numerics.interpreter import run_steps
 from dmc_widgets.numerics.jit import LANES
 from dmc_widgets.numerics.tape import Symbol, Tape, is_constant, log
 
-EXACT_TOLERANCE = 1e-7
+_EXACT_TOLERANCE = 1e-7
 _TYPICAL_DECISION_TIME = 1.0  # Seconds. It only guides where an integral looks first.
+_SHARED_POINTS = 150  # About how many a group's windows take between them, however many it has.
 
 type Points = tuple[Floats, Floats]
 """A group's times and weights."""
@@ -26,12 +27,14 @@ class Planner:
     Attributes:
         theta: A symbol for each parameter, to build the terms and limits from.
         onsets: For each group, the register of the time that its RTs must exceed, if its terms share one.
+        windowed: For each group, whether it is averaged over a range of non-decision times.
     """
 
     def __init__(self, parameters: Sequence[str]) -> None:
         self._tape = Tape(len(parameters))
         self.theta = dict(zip(parameters, self._tape.inputs, strict=True))
         self.onsets: list[int | None] = []
+        self.windowed: list[bool] = []
         self._costs: list[float] = []
         self._limits: set[int] = set()
         self._slots: list[int] = []
@@ -54,6 +57,7 @@ class Planner:
             self._known_groups[rows] = len(self._term_ranges)
             self._term_ranges.append((len(self._terms), len(self._terms) + len(rows)))
             self._terms += rows
+            self.windowed.append(any(not is_constant(term.st0, 0) for term in kept))
             self._costs.append(sum(map(_cost_per_point, kept)))
             earliest = {
                 self._tape.register(term.runners[0].earliest) if term.runners and not term.window else None
@@ -68,11 +72,14 @@ class Planner:
             self._known_line_ups[line_up] = len(self._runners)
             self._runners += line_up
         first = self._known_line_ups[line_up]
-        window, span = (0.0, 0.0), (0.0, 0.0)
+        window, span = (0.0, 0.0), (0.0, 0.0, 0.0)
         if term.runners:
             winner = term.runners[0]
             window = term.window or (winner.earliest, math.inf)
-            span = winner.span or (winner.onset, _TYPICAL_DECISION_TIME)
+            span = (winner.onset, 0.0, _TYPICAL_DECISION_TIME)
+            if winner.span:  # These multiples took the fewest panels over typical stop-signal posteriors.
+                mode, sd, tail = winner.span
+                span = (mode + sd, 3.5 * sd, 1.5 * sd + 2.5 * tail)
         registers = map(self._tape.register, (log(term.weight), term.st0, *window, *span))
         return first, first + len(line_up), term.window is not None, term.ramp, *registers
 
@@ -83,8 +90,11 @@ class Planner:
             self._slots += registers
         return self._known_values[registers]
 
-    def plan(self, points: Sequence[Points], tolerance: float = EXACT_TOLERANCE) -> Plan:
-        """A plan with these points, one entry per group. It holds addresses, so keep the planner while it is in use."""
+    def plan(self, points: Sequence[Points], error: float = 0.0) -> Plan:
+        """A plan with these sorted points, one entry per group, whose integrals may put each group's sum out by `error`.
+
+        It holds addresses, so keep the planner for as long as it is in use.
+        """
         if self._steps is None:
             self._steps = self._tape.steps()
         counts = np.array([times.size for times, _ in points], dtype=np.int64)
@@ -100,26 +110,25 @@ class Planner:
             limits=_table(sorted(self._limits)),
             slots=_table(self._slots),
             runners=_table([(kernel.address, kernel.context, first) for kernel, first in self._runners], 3),
-            terms=_table(self._terms, 10),
+            terms=_table(self._terms, RIGHT + 1),
             groups=np.column_stack([firsts, firsts + counts, _table(self._term_ranges, 2)]),
             times=times,
             weights=weights,
-            tolerance=tolerance,
+            tolerances=np.array([max(error / abs(weights.sum()), _EXACT_TOLERANCE) for _, weights in points]),
         )
 
     def cost(self, plan: Plan) -> int:
         """Roughly how many densities one evaluation takes, counting a call to a kernel as a few."""
         counts = plan.groups[:, END_POINT] - plan.groups[:, FIRST_POINT]
-        return int(np.dot(counts + LANES, self._costs))
+        return int(np.dot(np.where(self.windowed, _SHARED_POINTS, counts + LANES), self._costs) + counts.sum())
 
     def workspace(self, plan: Plan) -> Workspace:
         """Scratch arrays for one thread."""
-        return Workspace(self._tape.registers(), np.empty(plan.slots.size), *np.zeros((2, plan.times.size)))
+        return Workspace(self._tape.registers(), np.empty(plan.slots.size), *np.zeros((3, plan.times.size)))
 
 
 def _cost_per_point(term: Term) -> float:
-    nodes = 12 if term.window else 1 if is_constant(term.st0, 0) else 25
-    return nodes * sum(runner.cost for runner in term.runners)
+    return (5 if term.window else 1) * sum(runner.cost for runner in term.runners)
 
 
 def _table(rows: Sequence[object], columns: int | None = None) -> Ints:
