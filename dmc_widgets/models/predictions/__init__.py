@@ -1,0 +1,26 @@
+"""What a model predicts, from its exact densities, and the same summaries of data."""
+
+from dmc_widgets.models.predictions.grouping import Grouping
+from dmc_widgets.models.predictions.observed import Observed
+from dmc_widgets.models.predictions.predictor import Prediction, Predictor, predict
+from dmc_widgets.models.predictions.stopping import (
+    StopPrediction,
+    StopPredictor,
+    integration_ssrt,
+    observed_inhibition,
+)
+from dmc_widgets.models.predictions.summary import QUANTILES, Summary
+
+__all__ = [
+    "QUANTILES",
+    "Grouping",
+    "Observed",
+    "Prediction",
+    "Predictor",
+    "StopPrediction",
+    "StopPredictor",
+    "Summary",
+    "integration_ssrt",
+    "observed_inhibition",
+    "predict",
+]
