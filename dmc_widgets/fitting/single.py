@@ -17,7 +17,7 @@ from dmc_widgets.numerics.convergence import MIN_ESS
 from dmc_widgets.numerics.jit import is_compiled
 from dmc_widgets.numerics.threads import serial_blas
 from dmc_widgets.results.fit import Fit
-from dmc_widgets.sampling.automatic import CHAINS, AutomaticSampler, Progress
+from dmc_widgets.sampling.automatic import CHAINS, AutomaticSampler, Kept, Progress
 from dmc_widgets.sampling.classic import ClassicSampler
 from dmc_widgets.sampling.metropolis import iterate
 from dmc_widgets.sampling.population import Population
@@ -125,7 +125,7 @@ def _run(start: Fit, max_evaluations: int | None, progress: Report, stop: Event 
     rng = np.random.default_rng([start.seed or 0, start.evaluations])
     earlier = None
     if start.ending != "by hand" and start.values.shape[1] >= _FEWEST_TO_RESUME_FROM:
-        earlier = start.prior.to_coordinates(start.values), start.log_likelihood
+        earlier = Kept(start.prior.to_coordinates(start.values), start.log_likelihood)
     with closing(ProgressLine()) as line, serial_blas():
         if progress is True and not is_compiled(iterate):
             line.show("Compiling the sampler. This takes some seconds, once after installing.")

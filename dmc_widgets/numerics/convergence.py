@@ -23,6 +23,11 @@ class Diagnostics(NamedTuple):
         """The parameters that miss either target."""
         return np.flatnonzero(~((self.rhat <= MAX_RHAT) & (self.ess >= ess)))
 
+    def shortfall(self, ess: float = MIN_ESS) -> float:
+        """How many times as many draws both targets are likely to need: ESS and 1 / (R-hat² - 1) grow with them."""
+        needed = np.maximum(ess / self.ess, (self.rhat**2 - 1) / (MAX_RHAT**2 - 1))
+        return float(np.nan_to_num(needed, nan=100, posinf=100).max())
+
 
 def diagnose(draws: Floats) -> Diagnostics:
     """Diagnose draws shaped (chain, draw, parameter)."""

@@ -65,7 +65,7 @@ def redraw(rng: np.random.Generator, chains: Floats, k: int, move: int, proposal
     the move reversible with respect to the t.
     """
     size, share = proposal.size, _REDRAWN_SHARE[move]
-    freedom = 6.0 + size  # Heavy tails cost more acceptance in more dimensions.
+    freedom = 3.0 + 0.75 * size  # Heavy tails free stuck chains, but cost more acceptance in more dimensions.
     before = after = freedom
     for j in range(size):
         before += chains[k, j] * chains[k, j]

@@ -108,7 +108,7 @@ class Population:
         self.evaluations += iterations * count
         return out
 
-    def refine(self, positions: Floats, log_likelihood: Floats) -> bool:
+    def refine(self, positions: Floats, log_likelihood: Floats, error: float = MOST_COMPRESSION_ERROR) -> bool:
         """Check some of these draws against the exact likelihood, and add detail until they agree.
 
         Returns whether that changed the likelihood, in which case the draws are not from the exact posterior.
@@ -120,7 +120,7 @@ class Population:
         rows = np.unique(np.concatenate([rows, positions.argmin(axis=0), positions.argmax(axis=0)]))
         values, approximate = self.prior.to_values(positions[rows]), log_likelihood[rows]
         exact, first_level = self.likelihood.totals(values), self.level
-        while self.level < EXACT_LEVEL and not np.allclose(approximate, exact, rtol=0, atol=MOST_COMPRESSION_ERROR):
+        while self.level < EXACT_LEVEL and not np.allclose(approximate, exact, rtol=0, atol=error):
             self._use_level(self.level + 1)
             approximate = self.likelihood.totals(values, self._target.plan)
         if self.level > first_level:

@@ -18,8 +18,8 @@ from dmc_widgets.numerics.special import exp
 _KNOT_STEP = 0.5
 _KNOT_SCORES = np.arange(-2, 2.1, _KNOT_STEP)
 _KNOT_PROBABILITIES = np.array([0.5 * math.erfc(-score / math.sqrt(2)) for score in _KNOT_SCORES])
-_TRUSTED = 3.5  # Regressions are held constant beyond this many SDs, where there were no draws to learn from.
-_SIGNIFICANT = 8.0  # The chi-square that a term must earn.
+_TRUSTED = 3.5  # Spreads are held constant beyond this many SDs, where there were no draws to learn from.
+_SIGNIFICANT = 5.0  # The chi-square that a term must earn.
 _MOST_PRODUCTS = 300
 
 
@@ -91,7 +91,7 @@ def learn(positions: Floats, effective: float) -> Shape:
     later, earlier = np.tril_indices(size)
     affordable = (earlier == later) | (earlier < _MOST_PRODUCTS // size)
     candidates = np.column_stack([earlier, later])[affordable & (later < size - 1)]
-    features = np.concatenate([np.ones((1, count)), trusted, trusted[candidates[:, 0]] * trusted[candidates[:, 1]]])
+    features = np.concatenate([np.ones((1, count)), whitened, whitened[candidates[:, 0]] * whitened[candidates[:, 1]]])
     gram, moments = features @ features.T / count, features @ whitened.T / count
 
     pairs, curvature = [], []
@@ -151,7 +151,7 @@ def _log_spread(residual: Floats, earlier: Floats, effective: float) -> Floats:
     slopes = earlier @ (size / size.mean() - 1) / size.size
     size = size * np.exp(-slopes @ earlier)
     slopes += earlier @ (size / size.mean() - 1) / size.size
-    return slopes * np.maximum(1 - 0.25 * _SIGNIFICANT / (effective * slopes**2 + 1e-12), 0)
+    return slopes * np.maximum(1 - 2 / (effective * slopes**2 + 1e-12), 0)
 
 
 def _knots(residual: Floats, effective: float) -> Floats:
@@ -172,10 +172,10 @@ def convert(shape: Shape, position: Floats, straight: Floats, whitened: Floats, 
         base, mean, log_sd = shape.centre[j], shape.offset[j], 0.0
         for i in range(j):
             base += shape.root[j, i] * whitened[0, i]
-            mean += shape.linear[j, i] * whitened[1, i]
+            mean += shape.linear[j, i] * whitened[0, i]
             log_sd += shape.spread[j, i] * whitened[1, i]
         for p in range(shape.starts[j], shape.starts[j + 1]):
-            mean += shape.curvature[p] * whitened[1, shape.pairs[p, 0]] * whitened[1, shape.pairs[p, 1]]
+            mean += shape.curvature[p] * whitened[0, shape.pairs[p, 0]] * whitened[0, shape.pairs[p, 1]]
         sd = exp(log_sd)
         if to_straight:
             own = (position[shape.order[j]] - base) / shape.root[j, j]
