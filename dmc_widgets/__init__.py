@@ -4,17 +4,22 @@ from dmc_widgets import priors
 from dmc_widgets.data import datasets
 from dmc_widgets.data.checks import DataError
 from dmc_widgets.fitting.single import classic_fit, fit, resume
+from dmc_widgets.models.custom_race import Accumulator, Race
 from dmc_widgets.models.ddm import DDM
 from dmc_widgets.models.design import Design
 from dmc_widgets.models.lba import LBA
 from dmc_widgets.models.lnr import LNR
+from dmc_widgets.models.mixture import Mixture
 from dmc_widgets.models.model import Model
 from dmc_widgets.models.parameter import Parameter
+from dmc_widgets.models.simulator_model import SimulatorModel
 from dmc_widgets.models.staircase import Staircase
 from dmc_widgets.models.stop_signal import StopSignal
+from dmc_widgets.models.user_functions import ModelError
 from dmc_widgets.models.wald import Wald
 from dmc_widgets.results.fit import ConvergenceWarning, Fit
 from dmc_widgets.sampling.classic import ClassicSampler
+from dmc_widgets.studies.simulator_check import check_model
 
 # Plotting and widget libraries take seconds to import, so these load on first use.
 lazy from dmc_widgets import figures, teaching
@@ -33,22 +38,28 @@ __all__ = [
     "DDM",
     "LBA",
     "LNR",
+    "Accumulator",
     "ClassicSampler",
     "ConvergenceWarning",
     "DataError",
     "Design",
     "Fit",
     "LiteraturePriors",
+    "Mixture",
     "Model",
     "ModelComparison",
+    "ModelError",
     "ModelExplorer",
     "Parameter",
     "PriorPosterior",
+    "Race",
+    "SimulatorModel",
     "Staircase",
     "StopSignal",
     "TraceViewer",
     "Wald",
     "bayes_factor",
+    "check_model",
     "classic_fit",
     "compare",
     "datasets",

@@ -76,7 +76,7 @@ def _fill_term(
 def is_possible(plan: Plan, work: Workspace) -> bool:
     """Work out all that follows from the parameters in the first registers, and say whether the limits hold."""
     registers = work.registers
-    call_kernel(plan.interpreter, registers, registers, plan.step_count, 1, registers)
+    call_kernel(plan.interpreter[0], plan.interpreter[1], registers, registers, plan.step_count, 1, registers)
     for k in range(plan.limits.size):  # noqa: SIM110
         if registers[plan.limits[k]] == 0.0:
             return False

@@ -10,7 +10,6 @@ from dmc_widgets.numerics.jit import call_kernel, helper, inlined, scratch
 from dmc_widgets.numerics.quadrature import PANEL_NODES, PANEL_SIZE, area_between, fit_area, measure_panel
 from dmc_widgets.numerics.special import INF, exp, log_positive
 
-FIRST_VALUE = 2
 _MOST_PANELS = 96
 _FARTHEST = 1 - 1e-7  # How near to infinity the stretched variable of an integral goes.
 _WIDEST_SHARE = 0.7  # Of the time since the onset, near which a density is not like any polynomial.
@@ -21,7 +20,8 @@ _SMALLEST_MASS = 1e-250
 def race(runners: Ints, values: Floats, times: Floats, out: Floats) -> None:
     """The race rule: the first runner finishes at each time, and the others have not finished yet."""
     for k in range(runners.shape[0]):
-        call_kernel(runners[k], values[runners[k, FIRST_VALUE] :], times, times.size, 1 if k == 0 else 0, out)
+        address, context, own = runners[k, 0], runners[k, 1], values[runners[k, 2] :]
+        call_kernel(address, context, own, times, times.size, 1 if k == 0 else 0, out)
 
 
 @inlined

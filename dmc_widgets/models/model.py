@@ -65,6 +65,11 @@ class Model(ABC):
         """The fixed times at which the density jumps, in order."""
         return [self.design.deadline] if self.design.deadline else []
 
+    @property
+    def is_approximate(self) -> bool:
+        """Whether the likelihood is made from simulations."""
+        return False
+
     def raise_deferred(self) -> None:  # noqa: B027
         """Raise any error that a user's function made while compiled code was calling it."""
 
@@ -190,7 +195,9 @@ class Model(ABC):
     def true_values(self, data: pd.DataFrame) -> dict[str, float] | None:
         """The parameters that these data were simulated from, if they were this model's."""
         values = data.attrs.get(TRUE_VALUES)
-        return dict(values) if isinstance(values, dict) and values.keys() == self.members.keys() else None
+        if not isinstance(values, dict) or values.keys() != self.members.keys():
+            return None
+        return {name: values[name] for name in self.members}
 
     def _heading(self) -> str:
         return f"{self.name} with {len(self.members)} free parameters: {', '.join(self.members)}"

@@ -1,6 +1,7 @@
 """The description of a parameter, and the parameters that several models share."""
 
 import math
+from collections.abc import Collection, Mapping
 from dataclasses import KW_ONLY, dataclass, replace
 from typing import NamedTuple
 
@@ -67,6 +68,19 @@ class Parameter:
             f"{word} {end:g}" for word, end in zip(words, (self.lower, self.upper), strict=True) if abs(end) < math.inf
         ]
         return Limit(above & below, f"{name} ({self.meaning}) must be {' and '.join(sides) or 'a finite number'}")
+
+
+def described(parameters: Mapping[str, Parameter | Distribution], taken: Collection[str]) -> dict[str, Parameter]:
+    """A user's new parameters, each given by its description or just by its prior."""
+    for name, given in parameters.items():
+        if name in taken or not name.isidentifier():
+            raise ValueError(f"{name!r} cannot name a new parameter: it needs a Python name that is not in use.")
+        if not isinstance(given, Parameter | Distribution):
+            raise TypeError(f"parameters[{name!r}] must be a prior, such as priors.Normal(0, 1), not {given!r}.")
+    return {
+        name: given if isinstance(given, Parameter) else Parameter.from_prior(name, given)
+        for name, given in parameters.items()
+    }
 
 
 def probability(meaning: str, symbol: str) -> Parameter:

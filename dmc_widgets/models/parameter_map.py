@@ -100,6 +100,12 @@ class ParameterMap:
         """What a parameter can depend on, for one accumulator or, with no response, for the whole trial."""
         return cell if response is None else cell | self.design.accumulator_levels(cell, response)
 
+    def differs_within_trial(self, family: str) -> bool:
+        """Whether a family can differ between the accumulators of one trial."""
+        sources = [*self.vary.get(family, ()), *(self.derive[family].arguments if family in self.derive else ())]
+        others = (name for name in sources if name in self.families and name != family)
+        return bool(self.design.accumulator_factors.keys() & sources) or any(map(self.differs_within_trial, others))
+
     def name_at(self, family: str, levels: Mapping[str, Any]) -> str:
         """The name of the family's member that acts at these levels, after any tie."""
         name = ".".join([family, *(levels[factor] for factor in self.vary[family])])

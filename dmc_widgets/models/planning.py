@@ -91,7 +91,7 @@ class Planner:
         return self._known_values[registers]
 
     def plan(self, points: Sequence[Points], error: float = 0.0) -> Plan:
-        """A plan with these sorted points, one entry per group, whose integrals may put each group's sum out by `error`.
+        """A plan with these sorted points, one entry per group, whose integrals may put a group's sum out by `error`.
 
         It holds addresses, so keep the planner for as long as it is in use.
         """

@@ -10,7 +10,7 @@ import pandas as pd
 from dmc_widgets.data.labels import listing
 from dmc_widgets.models.design import Cell, Design
 from dmc_widgets.models.model import Model
-from dmc_widgets.models.parameter import GO_FAILURE, LAPSE, Limit, Parameter
+from dmc_widgets.models.parameter import GO_FAILURE, LAPSE, Limit, Parameter, described
 from dmc_widgets.models.parameter_map import Names, ParameterMap, Theta, as_list
 from dmc_widgets.models.pathways import Guess, Pathway
 from dmc_widgets.numerics.tape import Tape, Untraceable, Value, is_constant
@@ -61,7 +61,7 @@ class ProcessModel(Model):
         self.check_design()
         vary, derive = dict(vary or {}), dict(derive or {})
         own = {**self.families, "gf": GO_FAILURE, "lapse": LAPSE}
-        added = self._described(
+        added = described(
             parameters or {}, taken=[*own, *design.factors, *design.accumulator_factors, *design.covariates]
         )
         families = {
@@ -190,18 +190,6 @@ class ProcessModel(Model):
         if (family := str(name).partition(".")[0]) in self.map.vary and not self.map.vary[family]:
             return f" {family!r} has one value unless vary= gives it factors."
         return super()._advice_on(name)
-
-    @staticmethod
-    def _described(parameters: Mapping[str, Parameter | Distribution], taken: list[str]) -> dict[str, Parameter]:
-        for name, given in parameters.items():
-            if name in taken or not name.isidentifier():
-                raise ValueError(f"{name!r} cannot name a new parameter: it needs a Python name that is not in use.")
-            if not isinstance(given, Parameter | Distribution):
-                raise TypeError(f"parameters[{name!r}] must be a prior, such as priors.Normal(0, 1), not {given!r}.")
-        return {
-            name: given if isinstance(given, Parameter) else Parameter.from_prior(name, given)
-            for name, given in parameters.items()
-        }
 
     def _try_derivations(self) -> None:
         """Meet a mistake in a user's function now, and on numbers first, where its error is plainest."""

@@ -3,14 +3,16 @@
 import inspect
 import math
 import traceback
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from numbers import Real
 from types import CellType, FunctionType, ModuleType, SimpleNamespace
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
+from dmc_widgets.data.labels import suggestion
 from dmc_widgets.numerics import tape
+from dmc_widgets.numerics.arrays import Floats
 from dmc_widgets.numerics.special import LOG_ROOT_2PI
 from dmc_widgets.numerics.tape import Symbol, Untraceable, Value
 
@@ -42,6 +44,24 @@ class UserFunction:
             raise TypeError(f"{role} must be a function, not {function!r}.")
         self.function, self.role = function, role
         self.arguments = list(inspect.signature(function).parameters)
+        self._takes_arrays = True
+
+    def taking(self, leading: list[str], names: Collection[str]) -> Self:
+        """Check that after the `leading` arguments it asks only for these names, and keep those as `arguments`."""
+        given = list(inspect.signature(self.function).parameters.values())
+        expected = f"{self.role}({', '.join([*leading, *names])})"
+        if len(given) < len(leading) or any(one.name in names for one in given[: len(leading)]):
+            raise ModelError(f"Your function {self.role} must start with {' and '.join(leading)}, as in {expected}.")
+        rest = given[len(leading) :]
+        for one in rest:
+            if one.name not in names and one.default is one.empty and one.kind is not one.VAR_KEYWORD:
+                raise ModelError(
+                    f"Your function {self.role} takes {one.name!r}, which is not one of its parameters."
+                    f"{suggestion(one.name, names)} It can be {expected}; non-decision time is added for you."
+                )
+        takes_all = any(one.kind is one.VAR_KEYWORD for one in rest)
+        self.arguments = [name for name in names if takes_all or name in self.arguments]
+        return self
 
     def __call__(self, *leading: Any, **arguments: Any) -> Any:
         return self._call(self.function, leading, arguments)
@@ -53,6 +73,22 @@ class UserFunction:
             return self._number(self(*leading, **arguments))
         function = _accepting_symbols(self.function, {})
         return symbol.tape.follow_branches(lambda: self._number(self._call(function, leading, arguments)))
+
+    def call_elementwise(self, times: Floats, arguments: Mapping[str, float]) -> Floats:
+        """The function at each time, in one call if it takes arrays."""
+        if self._takes_arrays:
+            try:
+                return self.array(self(times, **arguments), times.size)
+            except ModelError:
+                self._takes_arrays = False  # If the fault is another, it comes up again below.
+        return np.array([self.call_traced(arguments, time) for time in times.tolist()])
+
+    def array(self, result: Any, n: int) -> Floats:
+        """A result that must be n numbers."""
+        if np.shape(result) != (n,) or np.asarray(result).dtype.kind not in "biuf":
+            found = f"an array of shape {np.shape(result)}" if np.ndim(result) else f"{result!r:.60}"
+            raise ModelError(f"Your function {self.role} must return an array of n = {n} numbers, but it gave {found}.")
+        return np.asarray(result, dtype=float)
 
     def _number(self, result: Any) -> Value:
         if isinstance(result, Symbol):

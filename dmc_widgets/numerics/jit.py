@@ -12,7 +12,7 @@ from numba import cfunc, njit, types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from dmc_widgets.numerics.arrays import Floats, Ints
+from dmc_widgets.numerics.arrays import Floats
 
 LANES = 8
 """Arrays of times are padded to a multiple of this, so that no vector loop ends in a scalar remainder."""
@@ -111,9 +111,8 @@ def _call(_context: Any, *arguments: Any) -> Any:
 
 
 @inlined
-def call_kernel(kernel: Ints, values: Floats, times: Floats, n: int, role: int, out: Floats) -> None:
-    """Call the kernel whose address and context are the first two entries of `kernel`."""
-    _call(kernel[0], kernel[1], values, times, n, role, out)
+def call_kernel(address: int, context: int, values: Floats, times: Floats, n: int, role: int, out: Floats) -> None:
+    _call(address, context, values, times, n, role, out)
 
 
 @_intrinsic
