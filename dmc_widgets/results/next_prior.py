@@ -1,0 +1,89 @@
+"""Turns a posterior into the next study's prior."""
+
+import math
+from typing import TYPE_CHECKING, Literal, NamedTuple
+
+import numpy as np
+lazy from scipy import optimize, special
+
+from dmc_widgets.numerics.arrays import Floats
+from dmc_widgets.numerics.special import TINY
+from dmc_widgets.priors import Distribution, Mixture, Normal
+from dmc_widgets.priors.density import Scale
+from dmc_widgets.priors.distribution import to_scale
+
+if TYPE_CHECKING:
+    from dmc_widgets.results.fit import Fit
+
+type _On = Literal["natural", "log", "probit"]
+
+_LEVELS = np.concatenate([[0.005, 0.01], np.linspace(0.025, 0.975, 39), [0.99, 0.995]])
+# A miss in the CDF of 3 points at the median, or 1 at an end of the 95% interval: the noise in 1,000 effective draws.
+_CLOSE_ENOUGH = 0.06
+_FEWEST_DRAWS = 100
+_MOST_WIDENING = 100
+
+
+class _Match(NamedTuple):
+    """Normals on some scale whose truncated sum follows the draws, and how far its CDF is off at worst."""
+
+    miss: float
+    on: _On
+    centre: float
+    means: Floats
+    sds: Floats
+    weights: Floats
+
+
+def to_prior(fit: Fit, widen: float = 1) -> dict[str, Distribution]:
+    """Each parameter's posterior as a distribution, to give to `dmc.fit` as its prior.
+
+    Each keeps its bounds and its skew. The priors are independent, so correlations between parameters are lost. One
+    that was stated on `Ter` stays so.
+
+    Args:
+        widen: What to multiply each spread by, about its median, for a study that is only like this one.
+    """
+    if not 1 <= widen <= _MOST_WIDENING:
+        raise ValueError(f"widen multiplies each spread, so it must be from 1 to {_MOST_WIDENING}, not {widen!r}.")
+    draws = fit.prior.stated(fit.flat_values)
+    if len(draws) < _FEWEST_DRAWS or not np.ptp(draws, axis=0).all():
+        raise ValueError(f"This fit has too few different draws to make a prior from. {fit.verdict}")
+    fit.warn_unless_converged()
+    return {name: resembling(draws[:, j], *fit.prior[name].support, widen) for j, name in enumerate(fit.prior)}
+
+
+def resembling(draws: Floats, lower: float, upper: float, widen: float = 1) -> Distribution:
+    """A truncated normal, on whichever scale suits the draws; or a mixture of two, if no single one is close."""
+    quantiles = np.quantile(draws, _LEVELS)
+    scales: dict[_On, bool] = {"natural": True, "log": lower >= 0, "probit": lower >= 0 and upper <= 1}
+    singles = [_match(quantiles, lower, upper, on, 1) for on, possible in scales.items() if possible]
+    best = singles[0] if singles[0].miss < _CLOSE_ENOUGH else min(singles, key=lambda match: match.miss)
+    if best.miss >= _CLOSE_ENOUGH:
+        best = min(best, _match(quantiles, lower, upper, best.on, 2), key=lambda match: match.miss)
+    parts = []
+    for mean, sd in zip(best.centre + widen * (best.means - best.centre), widen * best.sds, strict=True):
+        digits = 3 - math.floor(math.log10(sd))  # More would be noise.
+        parts.append(Normal(round(mean, digits), round(sd, digits), on=best.on))
+    return (parts[0] if len(parts) == 1 else Mixture(parts, best.weights.tolist())).truncated(lower, upper)
+
+
+def _match(quantiles: Floats, lower: float, upper: float, on: _On, parts: int) -> _Match:
+    scaled = to_scale(np.concatenate([[lower], quantiles, [upper]]), Scale[on.upper()])
+    centre, spread = float(np.median(scaled)), float(scaled[1:-1].std())
+    standard = (scaled[:, None] - centre) / spread
+
+    def unpack(at: Floats) -> tuple[Floats, Floats, Floats]:
+        return at[:parts], np.exp(at[parts : 2 * parts]), np.append(at[2 * parts :], 1 - at[2 * parts :].sum())
+
+    def misses(at: Floats) -> Floats:
+        means, sds, weights = unpack(at)
+        below = special.ndtr((standard - means) / sds) @ weights
+        cdf = (below[1:-1] - below[0]) / max(below[-1] - below[0], TINY)
+        return (cdf - _LEVELS) / np.sqrt(_LEVELS * (1 - _LEVELS))
+
+    start = [0, 0] if parts == 1 else [-0.5, 0.5, -0.7, -0.7, 0.5]
+    limits = np.array([(-12, 12)] * parts + [(-5, 3)] * parts + [(0.02, 0.98)] * (parts - 1))
+    found = optimize.least_squares(misses, start, bounds=tuple(limits.T), ftol=1e-4, max_nfev=60)
+    means, sds, weights = unpack(found.x)
+    return _Match(float(np.abs(found.fun).max()), on, centre, centre + spread * means, spread * sds, weights.round(3))
