@@ -2,28 +2,35 @@
 
 import html
 import warnings
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Literal
 
 import numpy as np
 import pandas as pd
-lazy import arviz_base
 lazy import xarray as xr
 
 from dmc_widgets.data.labels import listing
 from dmc_widgets.models.likelihood import Likelihood
 from dmc_widgets.models.model import Model
 from dmc_widgets.models.prior import JointPrior
-from dmc_widgets.numerics.arrays import Floats
+from dmc_widgets.numerics.arrays import Floats, Seed
 from dmc_widgets.numerics.convergence import MIN_ESS, Diagnostics, diagnose
-from dmc_widgets.results import verdict
+from dmc_widgets.results import arviz_export, contrasts, marginal, pointwise, verdict
+from dmc_widgets.results import draws as tables
+from dmc_widgets.results.bridge import MarginalLikelihood
+from dmc_widgets.results.contrasts import Contrast, Quantity
+from dmc_widgets.results.criteria import Criteria
+from dmc_widgets.results.predictive import DEFAULT_REPLICATES, PredictiveCheck
+from dmc_widgets.results.profiles import Ranges, likelihood_profiles
 
 _PACKAGE = str(Path(__file__).parents[1])  # Warnings point at the first line outside it.
 
-type Ending = Literal["finished", "interrupted", "by hand"]
-"""How sampling ended: by itself, at convergence or its limit; by Interrupt; or wherever a user stepped it to."""
+type Ending = Literal["finished", "interrupted", "by hand", "thinned"]
+"""How sampling ended: by itself, at convergence or its limit; by Interrupt; or wherever a user stepped it to. A
+finished fit that has had draws taken out is thinned."""
 
 
 class ConvergenceWarning(UserWarning):
@@ -70,6 +77,8 @@ class Fit:
             return f"Converged. {verdict.state(*facts)}"
         if self.ending == "by hand":
             return f"Not converged. {verdict.state(*facts)} Run the chains for longer, with migration off."
+        if self.ending == "thinned":
+            return f"Not converged once thinned. {verdict.state(*facts)} Keep more of the draws."
         if self.ending == "interrupted":
             kept = self.values.shape[1]
             done = (
@@ -82,6 +91,11 @@ class Fit:
             *verdict.diagnosis(*facts, self.values),
             "To sample for longer, try dmc.resume(fit).",
         ])  # fmt: skip
+
+    @property
+    def caution(self) -> str:
+        """What anything made from this fit must say if it has not converged; otherwise empty."""
+        return "" if self.converged else "The fit has not converged: do not rely on this."
 
     @cached_property
     def notes(self) -> list[str]:
@@ -109,8 +123,7 @@ class Fit:
     def draws(self) -> pd.DataFrame:
         """The draws with a column per parameter, indexed by chain and draw."""
         self.warn_unless_converged()
-        index = pd.MultiIndex.from_product([range(size) for size in self.values.shape[:2]], names=["chain", "draw"])
-        return pd.DataFrame(self.flat_values, index, self.model.parameters, copy=True)
+        return tables.as_table(self.values, self.model.parameters)
 
     @property
     def flat_values(self) -> Floats:
@@ -123,24 +136,97 @@ class Fit:
         return self._summary()
 
     def _summary(self) -> pd.DataFrame:
-        flat = self.flat_values if self.values.size else np.full((2, self.values.shape[2]), np.nan)
-        median, lower, upper = np.quantile(flat, [0.5, 0.025, 0.975], axis=0)
-        columns = {
-            "median": median,
-            "lower": lower,
-            "upper": upper,
-            "mean": flat.mean(axis=0),
-            "sd": flat.std(axis=0, ddof=1),
-        }
-        return pd.DataFrame(columns | self.diagnostics._asdict(), pd.Index(self.model.parameters, name="parameter"))
+        return tables.summarise(tables.as_table(self.values, self.model.parameters), self.diagnostics)
 
-    def to_arviz(self) -> xr.DataTree:
-        """The draws as ArviZ takes them: a `posterior` group with one variable per parameter."""
+    def correlations(self) -> pd.DataFrame:
+        """The posterior correlation of each pair of parameters. Near 1 or -1, the two trade off."""
+        self.check_has_draws()
+        return self.draws.corr()
+
+    def autocorrelation(self, lags: int = 50) -> pd.DataFrame:
+        """For each parameter, the correlation between draws of one chain that are 0 to `lags` apart."""
+        self.check_has_draws()
+        return tables.autocorrelation(tables.as_table(self.values, self.model.parameters), lags)
+
+    def thinning(self, steps: Iterable[int] = tables.THINNING_STEPS) -> pd.DataFrame:
+        """How many `draws` each step of thinning would leave, and the worst parameter's `ess` and `autocorrelation`."""
+        self.check_has_draws()
+        return tables.thinning(tables.as_table(self.values, self.model.parameters), steps)
+
+    def thin(self, every: int) -> Fit:
+        """The fit with only one draw in `every`. That saves memory, and never adds precision."""
+        tables.check_count("every", every, 1)
+        values, log_likelihood = self.values[:, ::every].copy(), self.log_likelihood[:, ::every].copy()
+        ending = "thinned" if self.ending == "finished" and self.converged else self.ending
+        return replace(self, values=values, log_likelihood=log_likelihood, ending=ending)
+
+    def profiles(self, ranges: Ranges | None = None, points: int = 41) -> pd.DataFrame:
+        """The `log_likelihood` at each `value` of each parameter, with the others held at the best-fitting draw.
+
+        `ranges` maps the parameters to profile to (lowest, highest). By default it is each one's range of draws.
+        """
+        self.check_usable()
+        names, flat = self.model.parameters, self.flat_values
+        best = dict(zip(names, flat[self.log_likelihood.argmax()], strict=True))
+        spans = {name: (column.min(), column.max()) for name, column in zip(names, flat.T, strict=True)}
+        return likelihood_profiles(self.model, self.data, best, ranges or spans, points)
+
+    def contrast(self, first: Quantity, second: Quantity = 0, name: str | None = None) -> Contrast:
+        """The posterior of `first` minus `second`, with its interval and posterior p value.
+
+        Each is a parameter's name, a number, a mapping from names to weights, or any function of the table of draws,
+        such as `lambda draws: draws["A"] + draws["B"]`. Fixed parameters can be used too.
+        """
+        self.check_has_draws()
+        return contrasts.contrast(self.draws.assign(**self.model.fixed), first, second, name, self.caution)
+
+    def predictive(self, draws: int = DEFAULT_REPLICATES, seed: Seed = 0) -> PredictiveCheck:
+        """Run the experiment again under each of `draws` posterior draws, to set the data beside the results."""
+        self.check_usable()
+        return PredictiveCheck.of(self, draws, seed)
+
+    def criteria(self, draws: int | None = None) -> Criteria:
+        """DIC, BPIC, WAIC and LOOIC, with each trial's share and Pareto k. See `dmc.compare`."""
+        self.check_usable()
+        return self._default_criteria if draws is None else pointwise.criteria_of(self, draws)
+
+    @cached_property
+    def _default_criteria(self) -> Criteria:
+        return pointwise.criteria_of(self)
+
+    def log_marginal_likelihood(self, evaluations: int | None = None, seed: Seed = 0) -> MarginalLikelihood:
+        """The log probability of the data under the model and its prior, by bridge sampling, with its `error`.
+
+        `float()` of it is the estimate. More `evaluations` of the likelihood make it more precise; the default is
+        2,000 to 40,000, fewer where the likelihood is slow.
+        """
+        self.check_usable()
+        return marginal.log_marginal_likelihood(self, evaluations, seed)
+
+    def to_arviz(
+        self, log_likelihood: bool = False, predictions: bool = False, draws: int | None = None, seed: Seed = 0
+    ) -> xr.DataTree:
+        """The draws as ArviZ takes them: a `posterior` group with one variable per parameter.
+
+        Args:
+            log_likelihood: Add each trial's, for `arviz.loo`.
+            predictions: Add a simulated `RT` and `R` for each trial. `R` indexes the design's responses; -1 is none.
+            draws: How many evenly spaced draws every group has. By default it is all of them or, with either of the
+                above, 400 to 4,000.
+        """
+        if log_likelihood or predictions:
+            self.check_has_draws()
         self.warn_unless_converged()
-        posterior = {name: self.values[..., j].copy() for j, name in enumerate(self.model.parameters)}
-        tree = arviz_base.from_dict({"posterior": posterior})
-        tree["posterior"].attrs |= {"inference_library": "dmc-widgets", "verdict": self.verdict}
-        return tree
+        return arviz_export.to_arviz(self, log_likelihood, predictions, draws, seed)
+
+    def check_has_draws(self) -> None:
+        if self.values.shape[1] < 2:
+            raise ValueError(f"This fit has too few draws to work from. {self.verdict}")
+
+    def check_usable(self) -> None:
+        """Refuse a fit with no draws, and warn of one that has not converged."""
+        self.check_has_draws()
+        self.warn_unless_converged()
 
     def warn_unless_converged(self) -> None:
         if not self.converged:

@@ -1,0 +1,63 @@
+"""A fit as the tree of labelled arrays that ArviZ takes."""
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+lazy import arviz_base
+lazy import xarray as xr
+
+from dmc_widgets.data.checks import labels_in, numbers
+from dmc_widgets.models import trials
+from dmc_widgets.numerics.arrays import Seed
+from dmc_widgets.results.pointwise import chosen_draws, log_likelihood_blocks
+from dmc_widgets.results.replicates import replicate
+
+if TYPE_CHECKING:
+    from dmc_widgets.results.fit import Fit
+
+_MOST_VALUES = 50_000_000  # Draws times trials: 400 MB.
+_WORK_PER_SIMULATED_CELL, _WORK_PER_SIMULATED_TRIAL = 10_000, 30  # As `Likelihood.cost` counts it.
+
+
+def to_arviz(fit: Fit, log_likelihood: bool, predictions: bool, draws: int | None, seed: Seed) -> xr.DataTree:
+    model, data, values = fit.model, fit.data, fit.values
+    if log_likelihood or predictions or draws is not None:
+        cells = trials.conditions(data, model.design, model.numeric_columns).cells
+        simulating = _WORK_PER_SIMULATED_CELL * len(cells) + _WORK_PER_SIMULATED_TRIAL * len(data)
+        values = values[:, chosen_draws(fit, draws, simulating * predictions)]
+    flat, shape = values.reshape(-1, values.shape[2]), (*values.shape[:2], len(data))
+    if log_likelihood and len(flat) * len(data) > _MOST_VALUES:
+        raise ValueError(
+            f"{len(flat):,} draws of {len(data):,} trials are more than the limit of {_MOST_VALUES:,} log-likelihoods. "
+            f"Ask for at most {_MOST_VALUES // len(data):,} draws."
+        )
+
+    by_trial: dict[str, dict[str, Any]] = {}
+    if predictions:
+        replicates = replicate(model, data, flat, seed)
+        by_trial["posterior_predictive"] = {
+            "RT": replicates.rt.reshape(shape),
+            "R": replicates.responses.reshape(shape),
+        }
+    if log_likelihood:
+        # It is that of the response and RT together. ArviZ pairs it with the observed variable of the same name.
+        logs = np.concatenate(list(log_likelihood_blocks(model, data, flat)))
+        by_trial["log_likelihood"] = {"RT": logs.T.reshape(shape)}
+    if by_trial:
+        responses, rt = trials.outcomes(data, model.design)
+        by_trial["observed_data"] = {"RT": rt.copy(), "R": responses}
+        by_trial["constant_data"] = {name: numbers(data, name).copy() for name in model.numeric_columns}
+        for name in model.design.factors:
+            codes, labels = labels_in(data, name)
+            by_trial["constant_data"][name] = np.array(labels)[codes]
+
+    # Built apart from the trials, because a parameter may share its name with a column.
+    tree = arviz_base.from_dict({"posterior": {name: values[..., j].copy() for j, name in enumerate(model.parameters)}})
+    tree["posterior"].attrs |= {"inference_library": "dmc-widgets", "verdict": fit.verdict}
+    for group, variables in by_trial.items():
+        sample_dims = [] if group.endswith("_data") else ["chain", "draw"]
+        dims: dict[Any, Any] = {name: ["trial"] for name in variables}
+        tree[group] = arviz_base.dict_to_dataset(variables, dims=dims, sample_dims=sample_dims)
+        if "R" in variables:
+            tree[group]["R"].attrs = {"responses": list(model.design.responses), "no_response": -1}
+    return tree

@@ -1,0 +1,60 @@
+"""Runs a participant's trials again under each of some posterior draws."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from dmc_widgets.data.checks import MISSING
+from dmc_widgets.models import trials
+from dmc_widgets.models.design import Cell
+from dmc_widgets.models.model import Model
+from dmc_widgets.models.parameter_map import Theta
+from dmc_widgets.models.simulation import draw_outcomes
+from dmc_widgets.numerics.arrays import Floats, Ints, Seed
+
+MOST_SIMULATED_TRIALS = 20_000_000
+_MOST_RERUNS = 10_000
+
+
+class Replicates(NamedTuple):
+    """A trial table and its simulated outcomes, which are shaped (replicate, trial).
+
+    Attributes:
+        responses: Indices into the design's responses; `MISSING` where there was none, and there `rt` is NaN.
+    """
+
+    model: Model
+    data: pd.DataFrame
+    responses: Ints
+    rt: Floats
+
+
+def replicate(model: Model, data: pd.DataFrame, values: Floats, seed: Seed = 0) -> Replicates:
+    """One replicate for each row of parameter values, with the data's own conditions, covariates and delays."""
+    if len(values) * len(data) > MOST_SIMULATED_TRIALS:
+        raise ValueError(
+            f"{len(values):,} replicates of {len(data):,} trials are more than the limit of {MOST_SIMULATED_TRIALS:,} "
+            f"simulated trials. Ask for at most {MOST_SIMULATED_TRIALS // len(data):,} draws."
+        )
+    # A child stream, so that data simulated from the same seed do not share their noise with the first replicate.
+    rng = np.random.default_rng(seed).spawn(1)[0]
+    cells, of_row = trials.conditions(data, model.design, model.numeric_columns)
+    groups = list(zip(cells, trials.rows_by_code(of_row), strict=True))
+    responses, rt = np.empty((len(values), len(data)), dtype=np.int64), np.empty((len(values), len(data)))
+    for index, row in enumerate(values.tolist()):
+        theta = dict(zip(model.parameters, row, strict=True))
+        for cell, rows in groups:
+            responses[index, rows], rt[index, rows] = _simulate(model, cell, theta, rows.size, rng)
+    return Replicates(model, data, responses, rt)
+
+
+def _simulate(model: Model, cell: Cell, theta: Theta, count: int, rng: np.random.Generator) -> tuple[Ints, Floats]:
+    pathways = model.pathways(cell, theta)
+    responses, rt = draw_outcomes(pathways, model.design, rng, count)
+    for _ in range(_MOST_RERUNS):
+        # Where late trials are dropped, the data have only trials that were in time, and so must a replicate.
+        if model.design.late != "dropped" or not (late := np.flatnonzero(responses == MISSING)).size:
+            return responses, rt
+        responses[late], rt[late] = draw_outcomes(pathways, model.design, rng, late.size)
+    raise ValueError(f"The fit predicts almost no response by the deadline in the cell {cell}. Check the deadline.")
