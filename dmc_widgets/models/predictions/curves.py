@@ -19,7 +19,6 @@ from dmc_widgets.numerics.jit import LANES
 type Values = Mapping[str, float] | Floats
 """Parameters by name, or an array in the order of `model.parameters` that is taken to be within their bounds."""
 
-_TOLERANCE = 1e-6
 _FOREVER = float(np.finfo(float).max)
 
 
@@ -53,7 +52,7 @@ class Curves:
 
     @cached_property
     def plan(self) -> evaluation.Plan:
-        return self._planner.plan([(np.zeros(1), np.zeros(1))] * len(self._planner.onsets), _TOLERANCE)
+        return self._planner.plan([(np.zeros(1), np.ones(1))] * len(self._planner.onsets))
 
     def at(self, theta: Values) -> Evaluated:
         """The curves at some parameters, or an error that says why those are impossible."""
@@ -89,15 +88,15 @@ class Evaluated:
     def density(self, numbers: Ints, times: ArrayLike) -> Floats:
         """The exact density of each curve, shaped (curve, time)."""
         distinct, places = np.unique(numbers, return_inverse=True)
-        times = np.atleast_1d(np.asarray(times, dtype=float))
+        times, columns = np.unique(np.array(times, dtype=float, ndmin=1), return_inverse=True)
         stretches = np.searchsorted(self._curves.breaks[1:-1], times)
         density = np.empty((distinct.size, times.size))
         for stretch in np.unique(stretches):
             own = times[stretches == stretch]
-            padded = np.tile(np.resize(own, own.size + -own.size % LANES), (distinct.size, 1))
+            padded = np.tile(np.append(own, [own[-1]] * (-own.size % LANES)), (distinct.size, 1))
             logs = self._logs(self._curves.groups[distinct, stretch], padded)
             density[:, stretches == stretch] = np.exp(logs[:, : own.size])
-        return density[places]
+        return density[places][:, columns]
 
     def integrate(self, numbers: Ints) -> integrals.Integrals:
         """The integral of each curve over all time, in the order given."""
@@ -115,15 +114,17 @@ class Evaluated:
         return integrals.integrate(self._logs, groups, starts, curves.breaks[1:], anchors, places)
 
     def _logs(self, groups: Ints, times: Floats, used: int | None = None) -> Floats:
-        """The log of each group's terms at its row of times, of which only the first `used` may matter."""
+        """The log of each group's terms at its sorted row of times, of which only the first `used` may matter."""
         rows, width = times.shape
-        # Neighbouring rows of one group go to its kernels in one call.
-        firsts = np.flatnonzero(np.diff(groups, prepend=-1))
+        # Neighbouring rows of one group go to its kernels in one call, for as long as their times go on rising.
+        falls = times[:, 0] < np.roll(times[:, -1], 1)
+        firsts = np.flatnonzero((np.diff(groups, prepend=-1) != 0) | falls)
         layout = self._curves.plan.groups[groups[firsts]]
         layout[:, evaluation.FIRST_POINT] = firsts * width
         layout[:, evaluation.END_POINT] = firsts * width + used if used else np.append(firsts[1:], rows) * width
-        weights, logs, spare = np.zeros((3, times.size))
-        plan = self._curves.plan._replace(groups=layout, times=times.ravel(), weights=weights)
-        evaluation.log_likelihood(plan, self._work._replace(logs=logs, spare=spare))
+        weights, logs, spare, parts = np.zeros((4, times.size))
+        tolerances = self._curves.plan.tolerances[groups[firsts]]
+        plan = self._curves.plan._replace(groups=layout, times=times.ravel(), weights=weights, tolerances=tolerances)
+        evaluation.log_likelihood(plan, self._work._replace(logs=logs, spare=spare, parts=parts))
         self._curves.model.raise_deferred()
         return np.where(logs < np.inf, logs, -np.inf).reshape(rows, width)
