@@ -7,8 +7,10 @@ import numpy as np
 
 from dmc_widgets.models.design import Cell
 from dmc_widgets.models.parameter import ST0, T0, Limit, Parameter
-from dmc_widgets.models.pathways import Pathway, Runner, SingleProcess
+from dmc_widgets.models.pathways import Pathway, Race, Runner, SingleProcess
+from dmc_widgets.models.presets import Point, Preset
 from dmc_widgets.models.process_model import ProcessModel, Values
+from dmc_widgets.models.sketch import Sketch, diffusion
 from dmc_widgets.numerics.arrays import Floats, Ints
 from dmc_widgets.numerics.first_passage import draw_passages, log_passage_density
 from dmc_widgets.numerics.tape import is_constant
@@ -81,6 +83,35 @@ class DDM(ProcessModel):
             off=0,
         ),
     )
+    presets = (
+        Preset(
+            Point.FAST_ERRORS,
+            {"a": 1.6, "v": 1.2},
+            {"sz": 0.8},
+            "When the start point varies (sz), most errors come from trials that began near the wrong bound, and those "
+            "end quickly. Without it, errors and correct responses are equally fast.",
+        ),
+        Preset(
+            Point.SLOW_ERRORS,
+            {"a": 1.8, "v": 1.6},
+            {"sv": 1.8},
+            "When the drift rate varies (sv), most errors come from trials with weak drift, and those take longer. "
+            "Without it, errors and correct responses are equally fast.",
+        ),
+        Preset(
+            Point.BIAS,
+            {},
+            {"z": 0.7},
+            "Starting nearer the upper bound (z) makes that response faster and more frequent, whether it is right or "
+            "wrong.",
+        ),
+        Preset(
+            Point.SPEED_ACCURACY,
+            {"a": 1.8},
+            {"a": 1},
+            "Closer bounds (a) are reached sooner, and noise reaches the wrong one more often.",
+        ),
+    )
 
     def check_design(self) -> None:
         if any(len(self.design.available(cell)) != 2 for cell in self.design.cells):
@@ -100,6 +131,15 @@ class DDM(ProcessModel):
             Runner(upper, log_passage_density, t0 - d * 0.5, (a, down, 1 - z, sv, sz), cost=cost),
         )
         return [SingleProcess(1.0, runners, trial["st0"], partial(_finish, runners))]
+
+    def sample_paths(self, race: Race, rng: np.random.Generator, horizon: float) -> Sketch:
+        lower, upper = race.runners
+        a, v, z, sv, sz = lower.values
+        drift, start = rng.normal(v, sv), a * (z + sz * rng.uniform(-0.5, 0.5))
+        bounds = {str(lower.response): 0.0, str(upper.response): a}
+        path = diffusion(rng, 0.0, horizon, start, drift, bounds)
+        onset = upper.onset if path.response == upper.response else lower.onset
+        return Sketch([path._replace(start=onset, end=onset + path.end)], {**bounds})
 
     def joint_limits(self, values: Values) -> list[Limit]:
         half, lead = values["sz"] * 0.5 - 1e-12, abs(values["d"]) * 0.5

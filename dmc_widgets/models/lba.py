@@ -4,9 +4,11 @@ import numpy as np
 lazy import scipy.special
 
 from dmc_widgets.models.parameter import ST0, T0, Limit, Parameter
-from dmc_widgets.models.pathways import Runner
+from dmc_widgets.models.pathways import Race, Runner
+from dmc_widgets.models.presets import Point, Preset
 from dmc_widgets.models.process_model import Values
 from dmc_widgets.models.race import RaceModel
+from dmc_widgets.models.sketch import Sketch, ramp
 from dmc_widgets.numerics.arrays import Floats, Ints
 from dmc_widgets.numerics.jit import Kernel
 from dmc_widgets.numerics.normal_interval import interval, log_mean_flux, mean_tail
@@ -103,11 +105,49 @@ class LBA(RaceModel):
         st0=ST0,
     )
     default_vary = frozendict(mean_v="M")
+    presets = (
+        Preset(
+            Point.FAST_ERRORS,
+            {"A": 1.5, "B": 0.9, "mean_v.true": 3, "mean_v.false": 0.8},
+            {"B": 0.05},
+            "With the threshold just above the highest start points (a small B), most errors come from trials on which "
+            "the wrong accumulator began next to it, and those end quickly.",
+        ),
+        Preset(
+            Point.SLOW_ERRORS,
+            {"A": 1.5, "B": 0.4},
+            {"A": 0.1, "B": 1.4},
+            "When start points hardly vary (a small A), an error needs the right accumulator to have drawn a poor "
+            "rate, and those trials take longer.",
+        ),
+        Preset(
+            Point.BIAS,
+            {"B": 1},
+            {"B.last": 0.6},
+            "A lower threshold (B) for one response makes it faster and more frequent, whether it is right or wrong.",
+        ),
+        Preset(
+            Point.SPEED_ACCURACY,
+            {"A": 1.2, "B": 1.2, "mean_v.true": 3},
+            {"B": 0.2},
+            "A lower threshold (B) is reached sooner, and leaves less time to make up for a lucky start by the wrong "
+            "accumulator.",
+        ),
+    )
 
     def runner(self, response: str, values: Values) -> Runner:
         shift = values["mean_v"] / values["sd_v"]
         own = (*(values[name] for name in _SCALED), log_normal_cdf(shift), log_normal_cdf(-shift))
         return Runner(response, _kernel, values["t0"], own, _draw)
+
+    def sample_paths(self, race: Race, rng: np.random.Generator, horizon: float) -> Sketch:
+        sketch = Sketch([], {})
+        for runner in race.runners:
+            A, B, mean_v, sd_v, *_ = runner.values
+            start, rate = A * rng.random(), positive_rates(rng, 1, mean_v, sd_v)[0]
+            sketch.paths.append(ramp(runner.response, runner.onset, (A + B - start) / rate, start, A + B))
+            sketch.bounds[runner.response] = A + B
+        return sketch
 
     def joint_limits(self, values: Values) -> list[Limit]:
         return [Limit(values["A"] + values["B"] > 0, "The threshold, A + B, must be above 0")]

@@ -6,6 +6,7 @@ import numpy as np
 
 from dmc_widgets.models.parameter import ST0, T0, Parameter
 from dmc_widgets.models.pathways import Runner
+from dmc_widgets.models.presets import Point, Preset
 from dmc_widgets.models.process_model import Values
 from dmc_widgets.models.race import RaceModel
 from dmc_widgets.numerics.arrays import Floats, Ints
@@ -64,6 +65,34 @@ class LNR(RaceModel):
         st0=ST0,
     )
     default_vary = frozendict(meanlog="M")
+    presets = (
+        Preset(
+            Point.FAST_ERRORS,
+            {"sdlog": 0.5},
+            {"sdlog.false": 1.2},
+            "When the wrong accumulator is the more variable (sdlog), it wins mostly with its rare, very early finishes.",
+        ),
+        Preset(
+            Point.SLOW_ERRORS,
+            {},
+            {"sdlog.false": 0.25},
+            "When the wrong accumulator is the less variable (sdlog), it is never early, and wins only when the right "
+            "one is late.",
+        ),
+        Preset(
+            Point.BIAS,
+            {},
+            {"t0.last": 0.05},
+            "A head start (t0) for one response makes it faster and more frequent, whether it is right or wrong.",
+        ),
+        Preset(
+            Point.SPEED_ACCURACY,
+            {"meanlog.true": -0.7, "meanlog.false": 0.4},
+            {"meanlog.true": -1.2, "meanlog.false": -0.7},
+            "The LNR has no threshold, and lowering both means (meanlog) equally would cost no accuracy. Haste is "
+            "described by lowering the wrong accumulator's by more.",
+        ),
+    )
 
     def runner(self, response: str, values: Values) -> Runner:
         return Runner(response, _kernel, values["t0"], (values["meanlog"], values["sdlog"]), _draw, cost=0.5)

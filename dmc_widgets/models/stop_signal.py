@@ -7,6 +7,7 @@ import numpy as np
 from dmc_widgets.models.design import Cell
 from dmc_widgets.models.parameter import Parameter, probability
 from dmc_widgets.models.pathways import Pathway, Race, Runner
+from dmc_widgets.models.presets import Point, Preset
 from dmc_widgets.models.process_model import ProcessModel, Values
 from dmc_widgets.numerics.arrays import Floats, Ints
 from dmc_widgets.numerics.jit import Kernel
@@ -97,6 +98,22 @@ class StopSignal(ProcessModel):
         tf=probability("chance that the stop runner fails to start", "tf"),
     )
     default_vary = frozendict(mu="M", sigma="M", tau="M")
+    presets = (
+        Preset(
+            Point.TRIGGER_FAILURES,
+            {},
+            {"tf": 0.25},
+            "When the stop runner sometimes never starts (tf), even the earliest signal fails that often. The usual "
+            "estimate of SSRT takes this for slower stopping, though the true SSRT has not changed.",
+        ),
+        Preset(
+            Point.GO_FAILURES,
+            {},
+            {"gf": 0.15},
+            "When the go runners sometimes never start (gf), those trials look like successful stops, so the inhibition "
+            "function never reaches 1, however late the signal.",
+        ),
+    )
 
     @property
     def numeric_columns(self) -> list[str]:

@@ -5,9 +5,11 @@ import math
 import numpy as np
 
 from dmc_widgets.models.parameter import T0, Limit, Parameter
-from dmc_widgets.models.pathways import Runner
+from dmc_widgets.models.pathways import Race, Runner
+from dmc_widgets.models.presets import Point, Preset
 from dmc_widgets.models.process_model import Values
 from dmc_widgets.models.race import RaceModel
+from dmc_widgets.models.sketch import Sketch, diffusion
 from dmc_widgets.numerics.arrays import Floats, Ints
 from dmc_widgets.numerics.jit import Kernel
 from dmc_widgets.numerics.normal_interval import interval, log_mean_flux, mean_tail, tails
@@ -91,9 +93,40 @@ class Wald(RaceModel):
         ),
     )
     default_vary = frozendict(v="M")
+    presets = (
+        Preset(
+            Point.FAST_ERRORS,
+            {"v.true": 3, "v.false": 0.5, "B": 1.2},
+            {"A": 2, "B": 0.2},
+            "When start points vary (A), most errors come from trials on which the wrong accumulator began next to its "
+            "threshold, and those end quickly.",
+        ),
+        Preset(
+            Point.BIAS,
+            {"B": 1.5},
+            {"B.last": 0.9},
+            "A lower threshold (B) for one response makes it faster and more frequent, whether it is right or wrong.",
+        ),
+        Preset(
+            Point.SPEED_ACCURACY,
+            {"B": 1.8},
+            {"B": 0.8},
+            "A lower threshold (B) is reached sooner, and noise takes the wrong accumulator there more often.",
+        ),
+    )
 
     def runner(self, response: str, values: Values) -> Runner:
         return Runner(response, _kernel, values["t0"], (values["v"], values["B"], values["A"]), _draw)
+
+    def sample_paths(self, race: Race, rng: np.random.Generator, horizon: float) -> Sketch:
+        sketch = Sketch([], {})
+        for runner in race.runners:
+            v, B, A = runner.values
+            sketch.paths.append(
+                diffusion(rng, runner.onset, horizon, A * rng.random(), v, {str(runner.response): A + B})
+            )
+            sketch.bounds[runner.response] = A + B
+        return sketch
 
     def joint_limits(self, values: Values) -> list[Limit]:
         return [Limit(values["A"] + values["B"] > 0, "The distance to the threshold, B + A, must be above 0")]

@@ -1,8 +1,10 @@
 """What a model predicts, from its exact densities, and the same summaries of data."""
 
+from dmc_widgets.models.predictions.demonstration import demonstrate, presets
 from dmc_widgets.models.predictions.grouping import Grouping
-from dmc_widgets.models.predictions.observed import Observed
+from dmc_widgets.models.predictions.observed import Observed, binned
 from dmc_widgets.models.predictions.predictor import Prediction, Predictor, predict
+from dmc_widgets.models.predictions.process import sample_process
 from dmc_widgets.models.predictions.stopping import (
     StopPrediction,
     StopPredictor,
@@ -20,7 +22,11 @@ __all__ = [
     "StopPrediction",
     "StopPredictor",
     "Summary",
+    "binned",
+    "demonstrate",
     "integration_ssrt",
     "observed_inhibition",
     "predict",
+    "presets",
+    "sample_process",
 ]

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from dmc_widgets.data.checks import MISSING
+from dmc_widgets.data.checks import MISSING, numbers
 from dmc_widgets.models import trials
 from dmc_widgets.models.design import Design
 from dmc_widgets.models.predictions.grouping import Grouping, Split
@@ -62,3 +62,19 @@ class Observed(Summary):
     def _quantiles(self, levels: Floats) -> Floats:
         found = [np.quantile(rts, levels) if rts.size else levels * np.nan for rts in self._rts]
         return np.reshape(found, (*self.grouping.shape, -1))
+
+
+def binned(design: Design, data: pd.DataFrame, most: int = 200) -> pd.DataFrame:
+    """The table with each covariate's values merged into bins of equal count, so that it has about `most` conditions.
+
+    A value becomes the mean of its bin. A `Predictor` for these trials is then quick, and close to the exact one.
+    """
+    count = max(int((most / len(design.cells)) ** (1 / max(len(design.covariates), 1))), 2)
+    merged = {}
+    for name in design.covariates:
+        values = pd.Series(numbers(data, name), data.index)
+        if values.nunique() > count:
+            merged[name] = values.groupby(pd.qcut(values, count, labels=False, duplicates="drop").to_numpy()).transform(
+                "mean"
+            )
+    return data.assign(**merged)

@@ -16,7 +16,7 @@ from dmc_widgets.models.predictions.integrals import Integrals
 from dmc_widgets.models.predictions.predictor import CellCurves, Layout, Prediction, weighted_cells
 from dmc_widgets.models.predictions.summary import ratio
 from dmc_widgets.models.staircase import DEFAULT_STAIRCASE, Delays, Staircase
-from dmc_widgets.numerics.arrays import Floats, Ints, Seed
+from dmc_widgets.numerics.arrays import Floats, Ints
 
 MOST_DELAYS = 600
 _NEGLIGIBLE_SHARE = 1e-9
@@ -32,16 +32,21 @@ class StopPredictor:
 
     Attributes:
         delays: The distinct delays in order; for a staircase, all that it can reach.
+        following: For a staircase, the place of the next delay after a response (row 0) and after a stop (row 1).
     """
 
     def __init__(self, model: Model, ssd: Delays = DEFAULT_STAIRCASE, *, trials: pd.DataFrame | None = None) -> None:
         if "SSD" not in model.numeric_columns:
             raise ValueError(f"The {model.name} has no stop signal. See dmc.StopSignal.")
-        self.model, self.staircase = model, ssd if isinstance(ssd, Staircase) else None
+        self.model = model
         given = np.array(_reachable(ssd) if isinstance(ssd, Staircase) else ssd, dtype=float, ndmin=1)
         self.delays, self.repeats = np.unique(given[~np.isnan(given)], return_counts=True)
         if not (0 < self.delays.size <= MOST_DELAYS and np.abs(self.delays).max() < 50):
             raise ValueError(f"ssd needs from 1 to {MOST_DELAYS} distinct delays, in seconds. Round them, if need be.")
+        self.following: Ints | None = None
+        if isinstance(ssd, Staircase):
+            after = [[ssd.after(delay, stopped) for delay in self.delays.tolist()] for stopped in (False, True)]
+            self.following = np.searchsorted(self.delays, after)
         grouping = Grouping(model.design, by=(), split="none")
         cells, self.counts = weighted_cells(model, grouping, None if trials is None else trials.assign(SSD=np.nan))
         self.curves, self.layout = Curves(model, cells), Layout.of(grouping, cells)
@@ -82,32 +87,14 @@ class StopPrediction:
     def shares(self) -> Floats:
         """The share of stop trials at each delay; for a staircase, in the long run."""
         repeats = self._predictor.repeats
-        if self._predictor.staircase is None:
+        if self._predictor.following is None:
             return repeats / repeats.sum()
         # The stationary distribution of a Markov chain. Nothing is quite certain, so there is only one.
         flow, places, responds = -np.eye(repeats.size), np.arange(repeats.size), self.inhibition.clip(1e-12, 1 - 1e-12)
-        flow[self._next[0], places] += responds
-        flow[self._next[1], places] += 1 - responds
+        flow[self._predictor.following[0], places] += responds
+        flow[self._predictor.following[1], places] += 1 - responds
         flow[0] = 1
         return np.linalg.solve(flow, places == 0).clip(0)
-
-    @cached_property
-    def _next(self) -> Ints:
-        """The place of the delay that follows each, after a response (row 0) and after a stop (row 1)."""
-        if (staircase := self._predictor.staircase) is None:
-            raise ValueError("These delays are fixed. To run a staircase, give StopPredictor one as ssd=.")
-        delays = self.delays.tolist()
-        return np.searchsorted(delays, [[staircase.after(d, stopped) for d in delays] for stopped in (False, True)])
-
-    def run_staircase(self, n: int = 100, seed: Seed = None) -> pd.DataFrame:
-        """The `SSD` of `n` stop trials in a row, and whether each `stopped`."""
-        following, staircase = self._next, self._predictor.staircase or DEFAULT_STAIRCASE
-        place, rows = int(np.searchsorted(self.delays, staircase.start)), []
-        for luck in np.random.default_rng(seed).random(n):
-            stopped = bool(luck >= self.inhibition[place])
-            rows.append((self.delays[place], stopped))
-            place = following[int(stopped), place]
-        return pd.DataFrame(rows, columns=["SSD", "stopped"])
 
     @cached_property
     def signal_respond(self) -> Prediction:

@@ -38,14 +38,6 @@ def test_the_usual_estimate_is_exact_for_a_constant_ssrt_at_one_delay(model):
     assert found.integration_ssrt == pytest.approx(found.mean_ssrt, abs=1e-5)
 
 
-def test_a_staircase_steps_up_after_a_stop_and_settles_at_a_half(model):
-    run = StopPredictor(model)(model.defaults).run_staircase(2000, seed=1)
-    assert run.SSD[0] == 0.25
-    expected = np.maximum(run.SSD + np.where(run.stopped, 0.05, -0.05), 0)
-    np.testing.assert_allclose(run.SSD[1:], expected[:-1], atol=1e-9)
-    assert run.stopped.mean() == pytest.approx(0.5, abs=0.01)
-
-
 def test_the_usual_estimate_of_a_small_table_is_as_by_hand():
     go = pd.DataFrame({"RT": [0.3, 0.4, 0.5, np.nan], "SSD": np.nan})
     stop = pd.DataFrame({"RT": [0.3, np.nan], "SSD": [0.2, 0.1]})
@@ -59,5 +51,3 @@ def test_bad_input_is_explained(model, design):
         StopPredictor(dmc.LBA(design))
     with pytest.raises(ValueError, match="distinct delays"):
         StopPredictor(model, dmc.Staircase(step=1e-6))
-    with pytest.raises(ValueError, match="are fixed"):
-        StopPredictor(model, 0.2)(model.defaults).run_staircase()
