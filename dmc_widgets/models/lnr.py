@@ -70,7 +70,7 @@ class LNR(RaceModel):
             Point.FAST_ERRORS,
             {"sdlog": 0.5},
             {"sdlog.false": 1.2},
-            "When the wrong accumulator is the more variable (sdlog), it wins mostly with its rare, very early finishes.",
+            "When the wrong accumulator is the more variable (sdlog), it wins mostly by finishing very early.",
         ),
         Preset(
             Point.SLOW_ERRORS,

@@ -110,8 +110,8 @@ class StopSignal(ProcessModel):
             Point.GO_FAILURES,
             {},
             {"gf": 0.15},
-            "When the go runners sometimes never start (gf), those trials look like successful stops, so the inhibition "
-            "function never reaches 1, however late the signal.",
+            "When the go runners sometimes never start (gf), those trials look like successful stops, so the "
+            "inhibition function never reaches 1, however late the signal.",
         ),
     )
 

@@ -96,6 +96,15 @@ class StopPrediction:
         flow[0] = 1
         return np.linalg.solve(flow, places == 0).clip(0)
 
+    @property
+    def mean_ssd(self) -> float:
+        return float(self.shares @ self.delays)
+
+    @property
+    def p_respond(self) -> float:
+        """The share of all stop trials that have a response."""
+        return float(self.shares @ self.inhibition)
+
     @cached_property
     def signal_respond(self) -> Prediction:
         """The `Prediction` for stop trials, over all delays, with one condition and one outcome."""
@@ -130,10 +139,10 @@ class StopPrediction:
 
         NaN if stopping almost never fails, or fails so often that the estimate would be the sample's slowest RT.
         """
-        level = ratio(self.shares @ self.inhibition, self.go.probabilities[0, 0])
+        level = ratio(self.p_respond, self.go.probabilities[0, 0])
         if not 1 - _SLOWEST_GO_LEVEL < level < _SLOWEST_GO_LEVEL:
             return np.nan
-        return float(self.go.quantiles(level)[0, 0, 0] - self.shares @ self.delays)
+        return float(self.go.quantiles(level)[0, 0, 0] - self.mean_ssd)
 
 
 def _reachable(staircase: Staircase) -> list[float]:

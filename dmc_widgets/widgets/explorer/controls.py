@@ -1,0 +1,108 @@
+"""The explorer's sliders, buttons and menus. They know nothing of what they control."""
+
+from collections.abc import Callable, Mapping
+
+import ipywidgets
+
+from dmc_widgets.models.model import Model
+from dmc_widgets.models.parameter import Parameter
+from dmc_widgets.models.predictions import Grouping
+from dmc_widgets.models.predictions.grouping import Split
+from dmc_widgets.priors import Uniform
+from dmc_widgets.widgets.frame import box
+from dmc_widgets.widgets.message import caption
+from dmc_widgets.widgets.sliders import ParameterSlider
+
+
+def show(widget: ipywidgets.DOMWidget, shown: bool) -> None:
+    widget.layout.display = None if shown else "none"
+
+
+class Sliders:
+    """A slider for each of some parameters. `moved` is called when the user moves one, and not when `set` does."""
+
+    def __init__(self, descriptions: Mapping[str, Parameter], moved: Callable[[], None]) -> None:
+        self.by_name = {name: ParameterSlider(name, description) for name, description in descriptions.items()}
+        self._setting = False
+        for slider in self.by_name.values():
+            slider.observe(lambda _: None if self._setting else moved(), "value")
+
+    @property
+    def values(self) -> dict[str, float]:
+        return {name: slider.value for name, slider in self.by_name.items()}
+
+    def set(self, values: Mapping[str, float]) -> None:
+        self._setting = True
+        try:
+            for name, value in values.items():
+                self.by_name[name].value = value
+        finally:
+            self._setting = False
+
+
+def covariate_descriptions(model: Model) -> dict[str, Parameter]:
+    return {
+        name: Parameter("a covariate of the trial", prior=Uniform(*ends), default=sum(ends) / 2, slider=ends)
+        for name, ends in model.design.covariates.items()
+    }
+
+
+class ViewControls:
+    """What to look at. `regrouped` and `refocused` are called when the user changes it."""
+
+    def __init__(
+        self, model: Model, grouping: Grouping, regrouped: Callable[[], None], refocused: Callable[[], None]
+    ) -> None:
+        design, self._setting = model.design, False
+        self._trials = ipywidgets.ToggleButtons(options=["Stop trials", "Go trials"])
+        self._condition = ipywidgets.Dropdown(description="Show", tooltip="The condition to draw in full")
+        # A checkbox's own description would be read as LaTeX, so a factor's name goes beside it as text.
+        self._factors = {
+            name: ipywidgets.Checkbox(indent=False, tooltip=f"Keep {name} apart") for name in design.factors
+        }
+        self._by_response = ipywidgets.Checkbox(description="by response", indent=False)
+        self._can_score = Grouping(design, ()).split == "accuracy" and len(design.responses) > 1
+        self._has_stop_signals = "SSD" in model.numeric_columns
+        self.set(grouping)
+        for control in [*self._factors.values(), self._by_response]:
+            control.observe(lambda _: None if self._setting else regrouped(), "value")
+        for control in (self._trials, self._condition):
+            control.observe(lambda _: None if self._setting else refocused(), "index")
+        factors = [box(check, caption(name), kind="explorer-factor") for name, check in self._factors.items()]
+        self.box = box(
+            *([self._trials] if self._has_stop_signals else []),
+            self._condition,
+            *([caption("Keep apart:"), *factors] if len(factors) > 1 else []),
+            *([self._by_response] if self._can_score else []),
+            kind="row",
+        )
+
+    @property
+    def by(self) -> list[str]:
+        return [name for name, check in self._factors.items() if check.value]
+
+    @property
+    def split(self) -> Split:
+        return "accuracy" if self._can_score and not self._by_response.value else "response"
+
+    @property
+    def condition(self) -> int:
+        return self._condition.index
+
+    @property
+    def stopping(self) -> bool:
+        return self._has_stop_signals and self._trials.index == 0
+
+    def show_stopping(self) -> None:
+        self._trials.index = 0
+
+    def set(self, grouping: Grouping) -> None:
+        self._setting = True
+        for name, check in self._factors.items():
+            check.value = name in grouping.by
+        self._by_response.value = grouping.split == "response"
+        options = tuple((label, place) for place, label in enumerate(grouping.labels))
+        if options != self._condition.options:
+            self._condition.options, self._condition.index = options, 0
+        show(self._condition, len(options) > 1)
+        self._setting = False

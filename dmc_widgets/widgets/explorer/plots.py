@@ -1,0 +1,153 @@
+"""The explorer's plots of choices, RTs and stopping."""
+
+import numpy as np
+
+from dmc_widgets.figures import palette
+from dmc_widgets.models.predictions import QUANTILES, Observed, observed_inhibition
+from dmc_widgets.numerics.arrays import Floats
+from dmc_widgets.widgets.explorer.panel import HEADROOM, Focus, Line, Panel, joined, steps
+from dmc_widgets.widgets.explorer.state import Snapshot, Study
+
+_TICK = np.array([-0.018, 0.018])
+_RARE = 1e-4  # Nobody would ever see an outcome this rare, so its quantiles are left out of the plot.
+
+
+def first_focus(snapshots: list[Snapshot], condition: int) -> Focus:
+    """Time axes that hold nearly all of every condition, without letting a heavy tail squash the rest."""
+    study = snapshots[0].study
+    ends, starts = [0.1], [0.0]
+    for summary in [*(one.prediction for one in snapshots), *([study.observed] if study.observed else [])]:
+        early, median, late = summary.quantiles([0.005, 0.5, 0.98])[summary.probabilities > 0.02].T
+        ends += np.minimum(1.3 * late, 4 * np.abs(median)).tolist()
+        starts += early.tolist()
+    deadline = study.model.design.deadline or np.inf
+    return Focus(condition, min(starts), min(max(ends), 1.1 * deadline))
+
+
+def _edges(focus: Focus, trials: int) -> Floats:
+    return np.linspace(focus.earliest, focus.latest, int(np.clip(2 * np.sqrt(trials), 12, 50)))
+
+
+class Densities(Panel):
+    title, y_label = "Defective densities", "density (per s)"
+
+    def lines(self, snapshot: Snapshot, focus: Focus) -> list[Line]:
+        return [(focus.times, row) for row in snapshot.prediction.density(focus.times)[focus.condition]]
+
+    def bars(self, study: Study, focus: Focus) -> list[Line]:
+        if study.observed is None:
+            return []
+        edges = _edges(focus, study.observed.trials[focus.condition])
+        return [steps(edges, row) for row in study.observed.histogram(edges)[focus.condition]]
+
+
+class Cumulative(Panel):
+    title, y_label = "Defective CDFs", "probability"
+
+    def lines(self, snapshot: Snapshot, focus: Focus) -> list[Line]:
+        return [(focus.times, row) for row in snapshot.prediction.cdf(focus.times)[focus.condition]]
+
+    def dots(self, study: Study, focus: Focus) -> list[Line]:
+        if study.observed is None:
+            return []
+        heights = np.outer(study.observed.probabilities[focus.condition], QUANTILES)
+        return list(zip(study.observed.quantiles()[focus.condition], heights, strict=True))
+
+    def ranges(self, snapshot: Snapshot, focus: Focus, top: float) -> tuple[float, float, float, float]:
+        return focus.earliest, focus.latest, 0, 1.02
+
+
+class QuantileProbability(Panel):
+    """Each outcome of each condition is a stem, with a tick at each quantile. Guides join equal quantiles."""
+
+    title, x_label, y_label = "Quantile-probability plot", "probability of the response", "10% to 90% RT quantiles (s)"
+
+    def lines(self, snapshot: Snapshot, focus: Focus) -> list[Line]:
+        lines = []
+        for chances, quantiles in zip(
+            snapshot.prediction.probabilities.T, snapshot.quantiles.swapaxes(0, 1), strict=True
+        ):
+            chances, quantiles = chances[chances > _RARE], quantiles[chances > _RARE]
+            x = np.concatenate(
+                [np.repeat(chances, 2).reshape(-1, 2), np.repeat(chances, len(QUANTILES))[:, None] + _TICK]
+            )
+            y = np.concatenate([quantiles[:, [0, -1]], np.repeat(quantiles, 2).reshape(-1, 2)])
+            lines.append(joined(x, y))
+        return lines
+
+    def guide(self, snapshot: Snapshot) -> Line:
+        chances, quantiles = snapshot.prediction.probabilities.ravel(), snapshot.quantiles.reshape(-1, len(QUANTILES))
+        order = [place for place in np.argsort(chances) if chances[place] > _RARE]
+        return joined(chances[order], quantiles[order].T)
+
+    def dots(self, study: Study, focus: Focus) -> list[Line]:
+        if study.observed is None:
+            return []
+        by_outcome = zip(study.observed.probabilities.T, study.observed.quantiles().swapaxes(0, 1), strict=True)
+        return [(np.repeat(chances, len(QUANTILES)), quantiles.ravel()) for chances, quantiles in by_outcome]
+
+    def ranges(self, snapshot: Snapshot, focus: Focus, top: float) -> tuple[float, float, float, float]:
+        return -0.03, 1.03, focus.earliest, focus.latest
+
+
+class Inhibition(Panel):
+    title, x_label, y_label = "Inhibition function", "stop-signal delay (s)", "probability of responding"
+
+    def colours(self, study: Study) -> list[str]:
+        return [palette.ERROR]
+
+    def lines(self, snapshot: Snapshot, focus: Focus) -> list[Line]:
+        return [(snapshot.inhibition.delays, snapshot.inhibition.inhibition)]
+
+    def dots(self, study: Study, focus: Focus) -> list[Line]:
+        if study.stop_trials is None:
+            return []
+        seen = observed_inhibition(study.stop_trials)
+        return [(seen.index, seen["p_respond"])]
+
+    def ranges(self, snapshot: Snapshot, focus: Focus, top: float) -> tuple[float, float, float, float]:
+        delays = snapshot.inhibition.delays
+        return delays[0], min(0.8 * focus.latest, delays[-1]), -0.02, 1.02
+
+
+class SignalRespond(Panel):
+    """Each density has an area of 1, so that their shapes can be compared."""
+
+    title, y_label = "Go and signal-respond RTs", "density (per s)"
+
+    def colours(self, study: Study) -> list[str]:
+        return [palette.CORRECT, palette.ERROR]
+
+    def lines(self, snapshot: Snapshot, focus: Focus) -> list[Line]:
+        kinds = snapshot.stopping.go, snapshot.stopping.signal_respond
+        return [(focus.times, one.density(focus.times)[0, 0] / (one.probabilities[0, 0] or 1)) for one in kinds]
+
+    def bars(self, study: Study, focus: Focus) -> list[Line]:
+        if study.stop_trials is None:
+            return []
+        kinds = [
+            Observed(study.model.design, rows.dropna(subset="RT"), (), "none")
+            for rows in (study.go_trials, study.stop_trials)
+        ]
+        return [steps(edges := _edges(focus, one.trials[0]), one.histogram(edges)[0, 0]) for one in kinds]
+
+
+class StopTimes(Panel):
+    """The SSRT's density, with upright lines at its true mean and at the usual estimate."""
+
+    title, x_label, y_label = "Stop-signal reaction time", "SSRT (s)", "density (per s)"
+
+    def colours(self, study: Study) -> list[str]:
+        return [palette.STOP, palette.PRIOR, palette.TRUE]
+
+    def lines(self, snapshot: Snapshot, focus: Focus) -> list[Line]:
+        stopping, times = snapshot.stopping, np.linspace(0, focus.latest, 2 * focus.times.size)
+        density = stopping.ssrt_density(times)
+        uprights = [
+            (mean, 0 * mean + np.array([0, density.max() * 1.15]))
+            for mean in (stopping.integration_ssrt, stopping.mean_ssrt)
+        ]
+        return [(times, density), *(([mean, mean], heights) for mean, heights in uprights)]
+
+    def ranges(self, snapshot: Snapshot, focus: Focus, top: float) -> tuple[float, float, float, float]:
+        return 0, np.fmin(2.4 * snapshot.stopping.mean_ssrt, focus.latest), 0, top * HEADROOM

@@ -1,0 +1,141 @@
+"""What the explorer is looking at: a model, any data, and how they are grouped. There are no widgets here."""
+
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+from math import prod
+
+import numpy as np
+import pandas as pd
+
+from dmc_widgets.data.checks import numbers
+from dmc_widgets.models import predictions
+from dmc_widgets.models.design import Cell
+from dmc_widgets.models.likelihood import Likelihood
+from dmc_widgets.models.model import Model
+from dmc_widgets.models.predictions.grouping import Split
+from dmc_widgets.models.staircase import Staircase
+from dmc_widgets.numerics.arrays import Floats
+
+MOST_CONDITIONS = 200
+_FIRST_CONDITIONS = 12
+_MOST_DELAYS = 60
+
+
+def first_factors(model: Model) -> list[str]:
+    """The factors to keep apart at first: as many as are easy to read, favouring those that parameters vary by."""
+    factors, chosen = model.design.factors, []
+    varied = {factor for member in model.members.values() for factor in member.levels}
+    for name in sorted(factors, key=lambda name: (name not in varied, name != "S")):
+        if prod(len(factors[one]) for one in [*chosen, name]) <= _FIRST_CONDITIONS:
+            chosen.append(name)
+    return [name for name in factors if name in chosen]
+
+
+class Study:
+    """All that is prepared before a slider moves. Changing the data or the grouping makes a new one.
+
+    Args:
+        covariates: Their values, when there are no data to take them from.
+    """
+
+    def __init__(
+        self,
+        model: Model,
+        data: pd.DataFrame | None,
+        by: Iterable[str],
+        split: Split | None,
+        covariates: Mapping[str, float],
+        staircase: Staircase,
+    ) -> None:
+        self.model, self.data, self.staircase, design = model, data, staircase, model.design
+        self._covariates = dict(covariates)
+        self.has_stop_signals = "SSD" in model.numeric_columns
+        self.grouping = grouping = predictions.Grouping(design, by, split)
+        if len(grouping.conditions) > MOST_CONDITIONS:
+            raise ValueError(
+                f"That makes {len(grouping.conditions):,} conditions, and the explorer shows at most "
+                f"{MOST_CONDITIONS}. Keep fewer factors apart."
+            )
+        self.likelihood = None if data is None else Likelihood(model, data)
+        self.observed = self.stop_trials = None
+        if data is None:
+            self.trials = pd.DataFrame([cell | self._covariates for cell in model.typical_cells])
+        else:
+            signalled = ~np.isnan(numbers(data, "SSD")) if self.has_stop_signals else np.zeros(len(data), dtype=bool)
+            self.go_trials, self.stop_trials = data[~signalled], data[signalled] if signalled.any() else None
+            self.trials = predictions.binned(design, self.go_trials)
+            self.observed = predictions.Observed(design, self.go_trials, grouping.by, grouping.split)
+        self.predictor = predictions.Predictor(model, grouping.by, grouping.split, trials=self.trials)
+
+    def python(self) -> list[str]:
+        """Lines that work out what is drawn, given `model`, `theta` and any `data`."""
+        design, lines, trials = self.model.design, [], ""
+        if self.data is not None:
+            go = "data[data.SSD.isna()]" if self.has_stop_signals else "data"
+            trials = f", trials={f'dmc.predictions.binned(model.design, {go})' if design.covariates else go}"
+            lines.append("log_likelihood = model.log_likelihood(theta, data).sum()")
+        elif self._covariates:
+            lines += ["import pandas as pd", f"trials = pd.DataFrame(model.typical_cells).assign(**{self._covariates})"]
+            trials = ", trials=trials"
+        if self.has_stop_signals:
+            ssd = f"dmc.{self.staircase}" if self.stop_trials is None else "data.SSD"
+            lines.append(f"stopping = dmc.predictions.StopPredictor(model, {ssd}{trials})(theta)")
+        grouping = f"by={self.grouping.by}, split={self.grouping.split!r}"
+        return [*lines, f"prediction = dmc.predictions.predict(model, theta, {grouping}{trials})", "prediction.table()"]
+
+    def cell_in(self, condition: int) -> Cell:
+        """One cell to stand for a condition: the first, with any covariates in the middle of those that it has."""
+        places = self.grouping.condition_of(self.predictor.cells)
+        cells = [cell for cell, place in zip(self.predictor.cells, places, strict=True) if place == condition]
+        same = [cell for cell in cells if self.model.design.key(cell) == self.model.design.key(cells[0])]
+        return same[len(same) // 2]
+
+    @cached_property
+    def stopping(self) -> predictions.StopPredictor:
+        """For the data's own delays, or else the staircase's."""
+        if self.stop_trials is None:
+            return predictions.StopPredictor(self.model, self.staircase, trials=self.trials)
+        delays = numbers(self.stop_trials, "SSD")
+        if np.unique(delays).size > _MOST_DELAYS:
+            step = np.ptp(delays) / _MOST_DELAYS
+            delays = np.round(delays / step) * step
+        return predictions.StopPredictor(self.model, delays.tolist(), trials=self.trials)
+
+    @cached_property
+    def inhibition(self) -> predictions.StopPredictor:
+        """For delays close enough to draw a curve through."""
+        seen = [0.0] if self.stop_trials is None else numbers(self.stop_trials, "SSD")
+        delays = np.linspace(min(0, *seen), max(1.8, *seen), 73)
+        return predictions.StopPredictor(self.model, delays.tolist(), trials=self.trials)
+
+    @cached_property
+    def observed_ssrt(self) -> float | None:
+        if self.data is None or self.stop_trials is None or self.go_trials["RT"].isna().all():
+            return None
+        return predictions.integration_ssrt(self.data)
+
+
+class Snapshot:
+    """A study at one setting of the parameters. Only what is asked for is worked out."""
+
+    def __init__(self, study: Study, theta: dict[str, float]) -> None:
+        self.study, self.theta = study, theta
+        self._values = np.array(list(theta.values()))
+        self.prediction = study.predictor(self._values)
+
+    @cached_property
+    def quantiles(self) -> Floats:
+        return self.prediction.quantiles()
+
+    @cached_property
+    def stopping(self) -> predictions.StopPrediction:
+        return self.study.stopping(self._values)
+
+    @cached_property
+    def inhibition(self) -> predictions.StopPrediction:
+        return self.study.inhibition(self._values)
+
+    @cached_property
+    def log_likelihoods(self) -> Floats:
+        """Each trial's; empty with no data."""
+        return np.empty(0) if self.study.likelihood is None else self.study.likelihood.pointwise(self._values)
