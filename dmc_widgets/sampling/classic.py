@@ -18,6 +18,9 @@ MIGRATION_CHANCE = 0.05
 _JITTER = 0.001
 _LEVEL = 2  # Compression this fine is seldom refined, which would restart the kept draws.
 _STRANDING_DRAWS = 200
+_STRANDING_RANK = 190  # Far enough to take many hundreds of iterations to crawl back, without being a freak.
+_RECENT = 200  # Iterations over which the acceptance rate is taken.
+_ROW = np.dtype([("migration_on", bool), ("migrated", bool), ("acceptance", float)])
 
 
 class Steps(NamedTuple):
@@ -41,12 +44,30 @@ class Steps(NamedTuple):
     accepted: Bools
 
 
+class Proposal(NamedTuple):
+    """One chain's turn in an iteration, in the prior's coordinates, which are what the chains move in.
+
+    Attributes:
+        chains: Where every chain was when the turn came.
+        position: What was proposed; NaN if the chain sat a migration out.
+        donors: As in `Steps`.
+    """
+
+    chains: Floats
+    position: Floats
+    donors: Ints
+    migrated: bool
+    accepted: bool
+
+
 class ClassicSampler:
     """Three chains per parameter that start at draws from the prior. Call `step` to move them.
 
     Attributes:
         migration: Whether 5% of iterations are migrations. Switch it at any time.
         iteration: How many have been run.
+        strandings: The iteration and chain of each call of `strand`.
+        refinements: The iterations at which `verify` made the likelihood finer.
     """
 
     def __init__(
@@ -69,7 +90,11 @@ class ClassicSampler:
         self._shape = identity_shape(len(self.prior))
         self._values = np.empty((0, self.chains, len(self.prior)))
         self._logs = np.empty((0, self.chains, 2))
+        self._rows = np.empty(0, _ROW)
         self._clean_from = 0
+        self._latest: tuple[Floats, Steps] | None = None
+        self.strandings: list[tuple[int, int]] = []
+        self.refinements: list[int] = []
 
     @property
     def current(self) -> Floats:
@@ -89,41 +114,91 @@ class ClassicSampler:
     def log_posterior(self) -> Floats:
         return self._logs[: self.iteration, :, 1]
 
+    @property
+    def migration_on(self) -> Bools:
+        """For each iteration, whether migration was switched on."""
+        return self._rows["migration_on"][: self.iteration]
+
+    @property
+    def migrated(self) -> Bools:
+        """For each iteration, whether it was a migration."""
+        return self._rows["migrated"][: self.iteration]
+
+    @property
+    def acceptance_rate(self) -> float:
+        """The share of recent crossovers that were accepted."""
+        shares = self._rows["acceptance"][: self.iteration][-_RECENT:][~self.migrated[-_RECENT:]]
+        return float(shares.mean()) if shares.size else math.nan
+
     def step(self, iterations: int = 1) -> Steps:
         """Run on, and say what happened."""
-        chances = np.zeros(len(Move))
-        chances[[Move.MIGRATION, Move.CROSSOVER]] = MIGRATION_CHANCE * self.migration, 1
+        if not (isinstance(iterations, int | np.integer) and iterations >= 1):
+            raise ValueError(f"iterations must be a whole number, 1 or more, not {iterations!r}.")
+        migration, chances = bool(self.migration), np.zeros(len(Move))
+        chances[[Move.MIGRATION, Move.CROSSOVER]] = MIGRATION_CHANCE * migration, 1
         settings = Settings(chances, 2.38 / math.sqrt(2 * len(self.prior)), _JITTER)
+        before = self.population.positions.copy()
         out = self.population.run(iterations, settings, self._shape, record=True)
         values = self.prior.to_values(out.positions)
-        log_posterior = out.log_likelihood + self.prior.log_density(values)
-
-        start, end = self.iteration, self.iteration + iterations
-        if end > len(self._values):
-            self._values, self._logs = (np.resize(old, (2 * end, *old.shape[1:])) for old in (self._values, self._logs))
-        self._values[start:end], self._logs[start:end] = values, np.stack([out.log_likelihood, log_posterior], axis=-1)
-        self.iteration = end
-        if chances[Move.MIGRATION]:
-            self._clean_from = end
-        return Steps(
+        steps = Steps(
             values=values,
             log_likelihood=out.log_likelihood,
-            log_posterior=log_posterior,
-            migration_on=np.full(iterations, chances[Move.MIGRATION] > 0),
+            log_posterior=out.log_likelihood + self.prior.log_density(values),
+            migration_on=np.full(iterations, migration),
             migrated=(out.events[..., MOVE] == Move.MIGRATION).any(axis=1),
             proposals=self.prior.to_values(out.proposals),
             donors=out.events[..., [FIRST_DONOR, SECOND_DONOR]],
             accepted=out.events[..., WAS_ACCEPTED] == 1,
         )
+        self._record(steps)
+        last = Steps(*(field[-1].copy() for field in steps))
+        self._latest = out.positions[-2].copy() if iterations > 1 else before, last
+        return steps
+
+    def _record(self, steps: Steps) -> None:
+        start, end = self.iteration, self.iteration + len(steps.values)
+        if end > len(self._values):
+            self._values, self._logs = (_with_room(old[:start], 2 * end) for old in (self._values, self._logs))
+            self._rows = _with_room(self._rows[:start], 2 * end)
+        self._values[start:end] = steps.values
+        self._logs[start:end] = np.stack([steps.log_likelihood, steps.log_posterior], axis=-1)
+        rows = self._rows[start:end]
+        rows["migration_on"], rows["migrated"] = steps.migration_on, steps.migrated
+        rows["acceptance"] = steps.accepted.mean(axis=1)
+        self.iteration = end
+        if steps.migration_on[-1]:
+            self._clean_from = end
+
+    def last_proposal(self, chain: int = 0) -> Proposal:
+        """What one chain tried in the latest iteration."""
+        self._check_chain(chain)
+        if self._latest is None:
+            raise ValueError("No chain has proposed anything yet. Call step() first.")
+        before, last = self._latest
+        # In a crossover the chains go in order, so those before this one have already moved.
+        moved = 0 if last.migrated else chain
+        chains = np.concatenate([self.prior.to_coordinates(last.values[:moved]), before[moved:]])
+        with np.errstate(invalid="ignore"):
+            position = self.prior.to_coordinates(last.proposals[chain])
+        return Proposal(chains, position, last.donors[chain], bool(last.migrated), bool(last.accepted[chain]))
 
     def strand(self, chain: int = 0) -> None:
         """Throw a chain far from the others, to a poor but possible draw from the prior."""
+        self._check_chain(chain)
         population, positions = self.population, self.population.positions.copy()
+        others = np.delete(positions, chain, axis=0)
         population.start(_STRANDING_DRAWS)
-        spread = np.abs(population.positions - np.median(positions, axis=0)) / (positions.std(axis=0) + 1e-9)
-        positions[chain] = population.positions[np.argsort(spread.max(axis=1))[_STRANDING_DRAWS * 3 // 4]]
+        # Crossover's steps are as long as the others are spread, so the way back is measured in that spread.
+        offsets = population.positions - others.mean(axis=0)
+        distances = np.linalg.norm(offsets @ np.linalg.pinv(others - others.mean(axis=0), rtol=1e-9), axis=1)
+        positions[chain] = population.positions[np.argsort(distances)[_STRANDING_RANK]]
         population.place(positions)
         self._clean_from = self.iteration
+        self.strandings.append((self.iteration, chain))
+
+    def _check_chain(self, chain: int) -> None:
+        if chain not in range(self.chains):
+            raise ValueError(f"There is no chain {chain!r}: they are numbered from 0 to {self.chains - 1}.")
 
     @property
     def first_kept(self) -> int:
@@ -145,5 +220,13 @@ class ClassicSampler:
         positions = self.prior.to_coordinates(self.values[first:].reshape(-1, len(self.prior)))
         if len(positions) and self.population.refine(positions, self.log_likelihood[first:].ravel()):
             self._clean_from = self.iteration
+            self.refinements.append(self.iteration)
             return False
         return True
+
+
+def _with_room[Table: np.ndarray](table: Table, rows: int) -> Table:
+    """A longer copy. The spare rows take no memory until they are written."""
+    longer = np.empty_like(table, shape=(rows, *table.shape[1:]))
+    longer[: len(table)] = table
+    return longer
