@@ -23,7 +23,7 @@ def figure(
     """A figure as wide as its container. Its `axes` are the horizontal one, then the vertical one."""
     axes = [
         bqplot.Axis(scale=x, label=x_label, label_offset="34px", grid_lines="none"),
-        bqplot.Axis(scale=y, label=y_label, label_offset="40px", grid_lines="none", orientation="vertical"),
+        bqplot.Axis(scale=y, label=y_label, label_offset="40px", grid_lines="none", side="left"),
     ]
     margin = {"top": 28 if title else 10, "bottom": 42 if x_label else 26, "left": 56 if y_label else 42, "right": 16}
     return bqplot.Figure(
