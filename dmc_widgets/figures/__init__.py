@@ -1,1 +1,27 @@
-"""Static figures for papers, and the HTML report."""
+"""Static figures for papers, and the HTML report.
+
+Each function returns a matplotlib figure, which shows in a notebook and saves with `savefig("name.svg")` or `.png`.
+"""
+
+# The widgets take their palette from this package, and should not have to wait for matplotlib.
+lazy from dmc_widgets.figures.chains import autocorrelation, thinning, traces
+lazy from dmc_widgets.figures.checks import cdfs, densities, inhibition, percentiles, proportions, signal_respond
+lazy from dmc_widgets.figures.criteria import comparison
+lazy from dmc_widgets.figures.estimates import contrasts, pairs, posteriors, profiles
+
+__all__ = [
+    "autocorrelation",
+    "cdfs",
+    "comparison",
+    "contrasts",
+    "densities",
+    "inhibition",
+    "pairs",
+    "percentiles",
+    "posteriors",
+    "profiles",
+    "proportions",
+    "signal_respond",
+    "thinning",
+    "traces",
+]

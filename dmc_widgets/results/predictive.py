@@ -34,9 +34,9 @@ class PredictiveCheck:
     replicates, with `lower` and `upper`, their 95% interval; `p`, the share of them above the data (a tie counts as
     half); and `misfit`, whether the data are outside the interval.
 
-    They share two arguments. `by` names the columns that make a condition, by default all of the design's factors; any
+    They share two arguments. `by` names the columns that make a condition, by default all of the design's factors. Any
     other column of the data will do, and a number with many values is cut into thirds. Go and stop trials are always
-    kept apart. `scored` gives the outcomes as correct and error wherever a response is correct; turn it off to see each response.
+    kept apart. `scored` gives outcomes as correct and error wherever a response is correct, not as responses.
 
     Attributes:
         caution: Why not to trust it, if a fit has not converged.
