@@ -1,6 +1,7 @@
 """Figures of the parameters: their posteriors, how they trade off, their likelihood, and contrasts between them."""
 
 import itertools
+import math
 
 import numpy as np
 from matplotlib.artist import Artist
@@ -12,6 +13,8 @@ from matplotlib.patches import Patch
 from dmc_widgets.figures import palette
 from dmc_widgets.figures.sheet import INK, PAGE_WIDTH, SMALL, Names, Sheet, Style, chosen, plain, width_of, with_unit
 from dmc_widgets.numerics.arrays import Floats
+from dmc_widgets.numerics.density_curve import smooth
+from dmc_widgets.numerics.threads import serial_blas
 from dmc_widgets.results.contrasts import Contrast
 from dmc_widgets.results.draws import INTERVAL, evenly_spaced
 from dmc_widgets.results.fit import Fit
@@ -32,10 +35,12 @@ def _posterior_key() -> dict[str, Artist]:
     return {"posterior": Patch(**_POSTERIOR), "median and 95% interval": interval}
 
 
-def _draw_posterior(axes: Axes, draws: Floats) -> None:
-    first, lower, median, upper, last = np.quantile(draws, [_SHOWN[0], INTERVAL[0], 0.5, INTERVAL[1], _SHOWN[1]])
-    heights, edges = np.histogram(draws, 36, (first, last), density=True)
-    axes.stairs(heights, edges, fill=True, **_POSTERIOR)
+def _draw_posterior(axes: Axes, draws: Floats, ess: float) -> None:
+    lower, median, upper = np.quantile(draws, [INTERVAL[0], 0.5, INTERVAL[1]])
+    # Ending the curve at the extreme draws keeps it within any bound, a joint one included.
+    with serial_blas():
+        grid, heights = smooth(draws, draws.min(), draws.max(), ess) if ess > 0 else (np.full(2, median), np.ones(2))
+    axes.fill_between(grid, heights, **_POSTERIOR)
     below = -0.07 * heights.max()
     axes.plot([lower, median, upper], [below] * 3, color=INK, linewidth=1.5, marker="o", markersize=3, markevery=[1])
     axes.set(ylim=(2 * below, 1.08 * heights.max()), yticks=[])
@@ -54,7 +59,7 @@ def posteriors(fit: Fit, parameters: Names = None) -> Sheet:
     sheet = Sheet(titles, y_label="density", left=0.05, key=key, caution=fit.caution)
     stated = fit.prior.stated(fit.flat_values)
     for axes, j in zip(sheet.axes, places, strict=True):
-        _draw_posterior(axes, stated[:, j])
+        _draw_posterior(axes, stated[:, j], fit.diagnostics.ess[j])
         if truth:
             axes.axvline(fit.prior.stated(np.array([truth[name] for name in fit.model.parameters]))[j], **_TRUE)
         grid = np.linspace(*axes.set_xlim(axes.get_xlim()), 150)
@@ -71,7 +76,7 @@ def contrasts(*quantities: Contrast) -> Sheet:
     layout: Style = {"panel": (3.0, 1.6), "columns": min(len(titles), 2), "left": 0.05}
     sheet = Sheet(titles, y_label="density", key=_posterior_key(), caution=caution, **layout)
     for axes, one in zip(sheet.axes, quantities, strict=True):
-        _draw_posterior(axes, one.draws.to_numpy())
+        _draw_posterior(axes, one.draws.to_numpy(), one.summary()["ess"].item())
         if abs(one.median) < 3 * (one.upper - one.lower):  # Any farther, and showing 0 would squash the posterior.
             axes.axvline(0, color=palette.NEUTRAL, linewidth=0.8)
     return sheet
@@ -95,6 +100,12 @@ def profiles(fit: Fit, parameters: Names = None, ranges: Ranges | None = None) -
     return sheet
 
 
+def _span(low: float, high: float) -> str:
+    """A range, to the second digit of its width."""
+    decimals = max(1 - math.floor(math.log10(high - low or 1)), 0)
+    return f"{low:z.{decimals}f} to {high:z.{decimals}f}".replace("-", "−")
+
+
 def pairs(fit: Fit, parameters: Names = None) -> Sheet:
     """Each pair of parameters' draws below the diagonal and their correlation above it, with strong ones in bold."""
     names = chosen(fit, parameters)
@@ -109,7 +120,7 @@ def pairs(fit: Fit, parameters: Names = None) -> Sheet:
     points = np.where(np.abs(points - 0.5) < 0.5, points, np.nan)
 
     labels = [
-        f"{plain(with_unit(fit.model, name), 26)}\n{low:.3g} to {high:.3g}"
+        f"{plain(with_unit(fit.model, name), 26)}\n{_span(low, high)}"
         for name, low, high in zip(names, first, last, strict=True)
     ]
     room = width_of(labels)
@@ -122,7 +133,7 @@ def pairs(fit: Fit, parameters: Names = None) -> Sheet:
         clouds.append(np.column_stack([column + points[:, column], row + 1 - points[:, row]]))
         r = correlations[row, column]
         weight = "bold" if abs(r) >= _STRONG_CORRELATION else "normal"
-        text = f"{r:.3f}" if abs(r) > 0.99 else f"{r:z.2f}"
+        text = "" if np.isnan(r) else f"{r:.3f}" if abs(r) > 0.99 else f"{r:z.2f}"
         axes.text(row + 0.5, column + 0.5, text.replace("-", "−"), size=size, weight=weight, ha="center", va="center")
     dots: Style = {"marker": "o", "markersize": 0.6 + side / count, "markeredgewidth": 0, "linewidth": 0, "alpha": 0.35}
     axes.plot(*np.concatenate(clouds).T, color=palette.POSTERIOR, rasterized=True, **dots)

@@ -14,10 +14,11 @@ import pandas as pd
 from dmc_widgets.figures import chains, checks, estimates, palette
 from dmc_widgets.figures.sheet import MOST_PANELS, Sheet
 from dmc_widgets.results.fit import Fit
-from dmc_widgets.results.predictive import DEFAULT_REPLICATES, PredictiveCheck
+from dmc_widgets.results.predictive import DEFAULT_REPLICATES, PredictiveCheck, overview
 
 _LIBRARIES = ("dmc-widgets", "numpy", "scipy", "pandas", "numba", "matplotlib")
 _MOST_ROWS = 64
+_MOST_CONDITIONS = 8  # Figures of RT pool over the factors that would make more.
 _PIXELS_PER_INCH = 115
 
 
@@ -105,7 +106,7 @@ def _estimates(fit: Fit) -> Iterator[str]:
     table, names = fit.summary().rename_axis(None), fit.model.parameters
     if fit.true_values:
         table.insert(0, "true", pd.Series(fit.true_values))
-    yield _paragraph(f"Lower and upper bound the equal-tailed 95% interval. {fit.caution}")
+    yield _paragraph(f"The 95% interval, from lower to upper, is equal-tailed. {fit.caution}")
     yield _table(table.assign(ess=table["ess"].map("{:,.0f}".format)))
     yield from map(_paragraph, fit.notes)
     yield _figure(estimates.posteriors(fit, names[:MOST_PANELS]), "Each posterior, under its prior.")
@@ -114,16 +115,17 @@ def _estimates(fit: Fit) -> Iterator[str]:
 
 
 def _checks(check: PredictiveCheck) -> Iterator[str]:
-    table = check.misfits()
+    table, design = check.misfits(), check.model.design
+    by = overview(design.factors, design.is_scored, _MOST_CONDITIONS // (1 + check.has_stop_trials))
     yield _paragraph(
         f"The experiment was simulated under {DEFAULT_REPLICATES} posterior draws. The data are outside the model's "
         f"95% interval for {table['misfit'].sum():,} of {len(table):,} response proportions and 10th, 50th and 90th RT "
         f"percentiles. A few are expected by chance; look for a pattern. {check.caution}"
     )
     yield _figure(checks.proportions(check), "How often each outcome occurs.")
-    if len(check.percentiles()):
-        yield _figure(checks.percentiles(check), "RT percentiles, for outcomes that occur at least five times.")
-    yield _figure(checks.cdfs(check), "The share of trials that have had each outcome by each time.")
+    if len(check.percentiles(by)):
+        yield _figure(checks.percentiles(check, by), "RT percentiles, for outcomes that occur at least five times.")
+    yield _figure(checks.cdfs(check, by), "The share of trials that have had each outcome by each time.")
     if check.has_stop_trials:
         yield _figure(checks.inhibition(check), "The inhibition function.")
         if len(check.signal_respond()):

@@ -65,7 +65,7 @@ class Sheet(Figure):
         share: tuple[bool, bool] = (False, False),
         columns: int | None = None,
         left: float = 0.45,
-        key: Mapping[str, Artist | tuple[Artist, ...]] = frozendict(),
+        key: Mapping[str, Artist] = frozendict(),
         caution: str = "",
     ) -> None:
         if not 0 < len(titles) <= MOST_PANELS:
@@ -99,10 +99,8 @@ class Sheet(Figure):
                 sharex=first if share[0] else None,
                 sharey=first if share[1] else None,
             )
-            _style(axes, 4 if width < 1.6 else 6)
-            axes.tick_params(
-                labelbottom=not share[0] or place + columns >= len(titles), labelleft=not share[1] or column == 0
-            )
+            at_bottom, at_left = place + columns >= len(titles), column == 0
+            _style(axes, 4 if width < 1.6 else 6, at_bottom or not share[0], at_left or not share[1])
             lines = [plain(line, int((width + across) / 0.064)) for line in title.split("\n")]
             axes.set_title("\n".join(lines), fontsize=SMALL, pad=4, y=1)  # Giving y spares a search for room.
 
@@ -138,12 +136,13 @@ def _fitting_columns(labels: list[str], width: float) -> int:
     return max(int(width / (width_of(labels) + 0.4)), 1)
 
 
-def _style(axes: Axes, intervals: int) -> None:
+def _style(axes: Axes, intervals: int, x_labels: bool, y_labels: bool) -> None:
     axes.spines[["top", "right"]].set_visible(False)
     axes.spines[["left", "bottom"]].set_linewidth(0.6)
-    axes.tick_params(labelsize=SMALL - 1, length=2.5, width=0.6, pad=2)
+    axes.tick_params(labelsize=SMALL - 1, length=2.5, width=0.6, pad=2, labelbottom=x_labels, labelleft=y_labels)
     for axis in (axes.xaxis, axes.yaxis):
         axis.set_major_locator(MaxNLocator(intervals, steps=[1, 2, 5, 10]))
+        axis.set_label_coords(0, 0)  # It is empty, and finding room for it would mean measuring every tick.
         axis.get_offset_text().set_fontsize(SMALL - 1)
     axes.ticklabel_format(useOffset=False)
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -18,11 +18,13 @@ from dmc_widgets.models.model import Model
 from dmc_widgets.models.prior import JointPrior
 from dmc_widgets.numerics.arrays import Floats, Seed
 from dmc_widgets.numerics.convergence import MIN_ESS, Diagnostics, diagnose
-from dmc_widgets.results import arviz_export, contrasts, marginal, pointwise, verdict
+from dmc_widgets.priors import Distribution
+from dmc_widgets.results import arviz_export, contrasts, marginal_likelihood, marginals, next_prior, pointwise, verdict
 from dmc_widgets.results import draws as tables
 from dmc_widgets.results.bridge import MarginalLikelihood
 from dmc_widgets.results.contrasts import Contrast, Quantity
 from dmc_widgets.results.criteria import Criteria
+from dmc_widgets.results.literature_report import LiteratureReport, literature_report
 from dmc_widgets.results.predictive import DEFAULT_REPLICATES, PredictiveCheck
 from dmc_widgets.results.profiles import Ranges, likelihood_profiles
 
@@ -201,7 +203,19 @@ class Fit:
         2,000 to 40,000, fewer where the likelihood is slow.
         """
         self.check_usable()
-        return marginal.log_marginal_likelihood(self, evaluations, seed)
+        return marginal_likelihood.log_marginal_likelihood(self, evaluations, seed)
+
+    def check_prior(self) -> pd.DataFrame:
+        """How far the data narrowed each prior, and whether a posterior is pressed against a bound or in conflict."""
+        return marginals.check_prior(self)
+
+    def to_prior(self, widen: float = 1) -> dict[str, Distribution]:
+        """Each parameter's posterior as the next study's prior, with its spread multiplied by `widen`."""
+        return next_prior.to_prior(self, widen)
+
+    def literature_report(self, **stated: Any) -> LiteratureReport:
+        """All that Tran et al. (2021) ask authors to report. For the arguments, see `dmc.literature_report`."""
+        return literature_report(self, **stated)
 
     def to_arviz(
         self, log_likelihood: bool = False, predictions: bool = False, draws: int | None = None, seed: Seed = 0

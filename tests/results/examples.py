@@ -6,7 +6,6 @@ from functools import cache
 import numpy as np
 
 import dmc_widgets as dmc
-from dmc_widgets.fitting.single import sample
 
 DESIGN = dmc.Design({"S": ["s1", "s2"], "F": ["easy", "hard"]}, ["r1", "r2"], {"s1": "r1", "s2": "r2"})
 TWO_CHOICE = dmc.Design({"S": ["s1", "s2"]}, ["r1", "r2"], {"s1": "r1", "s2": "r2"})
@@ -53,6 +52,12 @@ def unconverged_fit():
     return replace(fit, values=fit.values[:, :40], log_likelihood=fit.log_likelihood[:, :40])
 
 
-def quick_fit(model, data):
-    """A fit whose convergence does not matter to the test."""
-    return sample(model, data, seed=1)
+@cache
+def awkward_fit():
+    """Three responses, an empty cell, and labels that look like mathematics, HTML or a hidden legend entry."""
+    labels = ["$a$", "<b>", "_c"]
+    model = dmc.LNR(
+        dmc.Design({"S": labels, "pay": ["$1 or $2", "a rather long name for a level"]}, labels), {"t0": "pay"}
+    )
+    counts = {model.design.key(cell): 60 for cell in model.design.cells[1:]}
+    return dmc.fit(model, model.simulate(model.defaults, counts, seed=1), seed=1, progress=False)

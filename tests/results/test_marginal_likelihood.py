@@ -11,7 +11,7 @@ from dmc_widgets.models.likelihood import Likelihood
 from dmc_widgets.models.prior import JointPrior
 from dmc_widgets.priors import Normal, Uniform
 from dmc_widgets.results.bridge import MarginalLikelihood, bridge_sampling
-from dmc_widgets.results.marginal import log_allowed_share
+from dmc_widgets.results.marginal_likelihood import log_allowed_share
 from tests.results.examples import (
     PRIOR_MEAN,
     PRIOR_SD,
