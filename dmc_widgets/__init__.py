@@ -19,6 +19,7 @@ from dmc_widgets.models.user_functions import ModelError
 from dmc_widgets.models.wald import Wald
 from dmc_widgets.results.fit import ConvergenceWarning, Fit
 from dmc_widgets.sampling.classic import ClassicSampler
+from dmc_widgets.studies.calibration import calibrate
 from dmc_widgets.studies.simulator_check import check_model
 
 # Plotting and widget libraries take seconds to import, so these load on first use.
@@ -59,6 +60,7 @@ __all__ = [
     "TraceViewer",
     "Wald",
     "bayes_factor",
+    "calibrate",
     "check_model",
     "classic_fit",
     "compare",

@@ -45,3 +45,17 @@ def lognormal_trials(rng, n, meanlog, sdlog):
     """The lognormal race as a simulator of whole trials."""
     times = np.exp(meanlog[:, None] + sdlog * rng.standard_normal((meanlog.size, n)))
     return times.argmin(axis=0), times.min(axis=0)
+
+
+def piecewise_finish(rng, n, A, B, before, after):
+    """An LBA accumulator whose rate is drawn afresh after 0.3 s."""
+    distance = B + rng.uniform(0, A, n)
+    first, second = np.abs(rng.normal(before, 1, n)), np.abs(rng.normal(after, 1, n))
+    return np.where(0.3 * first >= distance, distance / first, 0.3 + (distance - 0.3 * first) / second)
+
+
+def piecewise_lba():
+    rate = dmc.LBA.families["mean_v"]
+    parameters = {"A": dmc.LBA.families["A"], "B": dmc.LBA.families["B"], "before": rate, "after": rate}
+    accumulator = dmc.Accumulator(parameters, piecewise_finish, vary={"before": "M", "after": "M"})
+    return dmc.Race(dmc.Design({"S": ["left", "right"]}, ["left", "right"]), accumulator)

@@ -1,7 +1,7 @@
 """A line of text that shows how far a fit has got."""
 
 import sys
-import time
+from time import monotonic
 
 from dmc_widgets.sampling.automatic import Progress
 
@@ -14,11 +14,11 @@ class ProgressLine:
     """Call it with each `Progress`, then `close` it, which wipes the line."""
 
     def __init__(self) -> None:
-        self._started = time.monotonic()
+        self._started = monotonic()
         self._due, self._width = self._started + _QUIET_SECONDS, 0
 
     def __call__(self, progress: Progress) -> None:
-        if (now := time.monotonic()) < self._due:
+        if (now := monotonic()) < self._due:
             return
         self._due = now + _REDRAW_SECONDS
         filled = round(_BAR * progress.share)

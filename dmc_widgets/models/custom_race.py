@@ -15,13 +15,14 @@ from dmc_widgets.models.race import RaceModel
 from dmc_widgets.models.user_functions import ModelError, UserFunction
 from dmc_widgets.numerics import tape
 from dmc_widgets.numerics.arrays import Floats
+from dmc_widgets.numerics.even_noise import EvenNoise
 from dmc_widgets.numerics.python_kernel import PythonKernel
 from dmc_widgets.numerics.recorded_kernel import RecordedKernel
 from dmc_widgets.numerics.smoothing import Smoothed
 from dmc_widgets.numerics.tape import Untraceable, Value
 from dmc_widgets.priors import Distribution
 
-DEFAULT_SIMULATIONS = 20_000
+DEFAULT_SIMULATIONS = 16_384  # A Sobol sequence is most even at a power of 2.
 _PYTHON_COST = 200  # A call into Python, in units of the LBA's density.
 
 
@@ -117,8 +118,7 @@ class Accumulator:
         return np.log(size, out=np.full(t.size, -np.inf), where=size > 0)
 
     def _smoothed(self, *values: float) -> Smoothed:
-        # The same random numbers every time make the likelihood a fixed function of the parameters.
-        return Smoothed(self.draw(np.random.default_rng(0), self.simulations, *values), self.simulations)
+        return Smoothed(self.draw(EvenNoise(self.simulations), self.simulations, *values), self.simulations)
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name != "kernel"}  # It holds addresses.

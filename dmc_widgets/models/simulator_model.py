@@ -13,6 +13,7 @@ from dmc_widgets.models.pathways import Pathway, Runner, SingleProcess
 from dmc_widgets.models.process_model import ProcessModel, Values
 from dmc_widgets.models.user_functions import ModelError, UserFunction
 from dmc_widgets.numerics.arrays import Floats, Ints
+from dmc_widgets.numerics.even_noise import EvenNoise
 from dmc_widgets.numerics.python_kernel import PythonKernel
 from dmc_widgets.numerics.smoothing import Smoothed
 from dmc_widgets.priors import Distribution
@@ -92,8 +93,7 @@ class SimulatorModel(ProcessModel):
 
         @lru_cache(maxsize=64)
         def smoothed(*table: float) -> list[Smoothed]:
-            # The same random numbers every time make the likelihood a fixed function of the parameters.
-            responses, times = self._draw(table, np.random.default_rng(0), self.simulations)
+            responses, times = self._draw(table, EvenNoise(self.simulations), self.simulations)
             return [Smoothed(times[responses == index], self.simulations) for index in range(count)]
 
         return PythonKernel(

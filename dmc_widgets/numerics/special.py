@@ -101,7 +101,7 @@ def normal_cdf(x: float) -> float:
 def log_normal_cdf(x: float) -> float:
     ratio = mills(abs(x)) / ROOT_2PI
     inside = ratio if x < 0.0 else 1.0 - ratio * exp(-0.5 * x * x)
-    return log_positive(inside) - (0.5 * x * x if x < 0.0 else 0.0)
+    return log_positive(inside) - (0.0 if x >= 0.0 else 0.5 * x * x)
 
 
 @inlined
