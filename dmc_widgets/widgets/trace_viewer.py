@@ -29,7 +29,7 @@ SPEEDS = (2, 10, 40, 200, 1000, 5000)
 MOST_ITERATIONS = 100_000
 MOST_BYTES = 200_000_000
 
-_OPENING_ITERATIONS = 80
+_OPENING_STEPS = (1, 4, 15, 60)
 _OPENING_SECONDS = 1.0  # A slow model opens on fewer.
 _FRAME_SECONDS = 1 / 36
 _WORK_SECONDS = 0.015  # Of sampling in one frame. A click waits for no more than this.
@@ -170,9 +170,10 @@ class TraceViewer(Frame):
         seed = secrets.randbits(32) if self._given_seed is None else int(self._given_seed)
         sampler = ClassicSampler(*self._problem, seed, migration=migration)
         deadline = time.monotonic() + _OPENING_SECONDS
-        sampler.step()
-        while sampler.iteration < _OPENING_ITERATIONS and time.monotonic() < deadline:
-            sampler.step()
+        for iterations in _OPENING_STEPS:
+            sampler.step(iterations)
+            if time.monotonic() > deadline:
+                break
         self.sampler, self.seed = sampler, seed
 
     def _controls(self) -> ipywidgets.Box:

@@ -25,7 +25,7 @@ class ViewerPage:
         return self.widget.get_by_role("button", name=name, exact=True)
 
     def set_speed(self, speed):
-        self.widget.get_by_label("Speed").select_option(f"{speed:,} a second")
+        self.widget.get_by_label("Speed", exact=True).select_option(f"{speed:,} a second")
 
     def wait_for(self, words):
         expect(self.verdict).to_contain_text(words)
