@@ -136,10 +136,10 @@ class DDM(ProcessModel):
         lower, upper = race.runners
         a, v, z, sv, sz = lower.values
         drift, start = rng.normal(v, sv), a * (z + sz * rng.uniform(-0.5, 0.5))
-        bounds = {str(lower.response): 0.0, str(upper.response): a}
+        bounds = {lower.response: 0.0, upper.response: a}
         path = diffusion(rng, 0.0, horizon, start, drift, bounds)
         onset = upper.onset if path.response == upper.response else lower.onset
-        return Sketch([path._replace(start=onset, end=onset + path.end)], {**bounds})
+        return Sketch([path._replace(start=onset, end=onset + path.end)], bounds)
 
     def joint_limits(self, values: Values) -> list[Limit]:
         half, lead = values["sz"] * 0.5 - 1e-12, abs(values["d"]) * 0.5

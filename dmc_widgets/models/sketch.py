@@ -63,7 +63,7 @@ def ramp(response: str | None, onset: float, duration: float, low: float = 0.0, 
 
 
 def diffusion(
-    rng: np.random.Generator, onset: float, horizon: float, start: float, drift: float, bounds: dict[str, float]
+    rng: np.random.Generator, onset: float, horizon: float, start: float, drift: float, bounds: dict[str | None, float]
 ) -> Path:
     """A path with noise 1, up to the first of one or two bounds that it reaches. The last bound is the upper."""
     *below, (upper, top) = bounds.items()

@@ -122,9 +122,7 @@ class Wald(RaceModel):
         sketch = Sketch([], {})
         for runner in race.runners:
             v, B, A = runner.values
-            sketch.paths.append(
-                diffusion(rng, runner.onset, horizon, A * rng.random(), v, {str(runner.response): A + B})
-            )
+            sketch.paths.append(diffusion(rng, runner.onset, horizon, A * rng.random(), v, {runner.response: A + B}))
             sketch.bounds[runner.response] = A + B
         return sketch
 

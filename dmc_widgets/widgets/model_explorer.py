@@ -87,9 +87,11 @@ class ModelExplorer(Frame):
     def _build(self, grouping: predictions.Grouping) -> None:
         model = self.model
         self._sliders = Sliders(model.descriptions, self._slider_moved)
-        self._covariates = Sliders(covariate_descriptions(model), partial(self._act, self._regroup))
-        self._view = ViewControls(model, grouping, partial(self._act, self._regroup), partial(self._act, self.rescale))
-        self._picture, self._answers = Picture(self._now.study.has_stop_signals), ipywidgets.HTML()
+        self._covariates = Sliders(covariate_descriptions(model), lambda _: self._act(self._regroup))
+        self._view = ViewControls(
+            model, grouping, *(partial(self._act, one) for one in (self._regroup, self._redraw, self.rescale))
+        )
+        self._picture, self._answers = Picture(), ipywidgets.HTML()
         actions: dict[str, tuple[Callable[[], None], str]] = {
             "Pin": (self.pin, "Keep this setting as a ghost to compare with"),
             "Unpin": (self.unpin, "Remove the ghost"),
@@ -110,6 +112,7 @@ class ModelExplorer(Frame):
         self._presets = box(*([caption("Presets:")] if points else []), *buttons[len(actions) :], kind="row")
         sliders = [*self._sliders.by_name.values(), *self._covariates.by_name.values()]
         # What is said about a setting belongs by the plots, and a tall widget's foot is often out of sight.
+        self.children: Iterable[ipywidgets.Widget]
         self.children = [child for child in self.children if child not in (self.message, self.background)]
         view = box(self._view.box, box(*buttons[:4], kind="row"), kind="row explorer-bar")
         main = box(view, self.background, self.message, self._picture.box, self._answers, kind="stack")
@@ -161,9 +164,9 @@ class ModelExplorer(Frame):
 
     def rescale(self) -> None:
         with self._lock:
-            ghost = Snapshot(self._now.study, self._ghost) if self._ghost else None
-            self._picture.lay_out(self._now, ghost, self._ghost_name, self._view.condition, self._view.stopping)
-            self._refresh()
+            ghosts = [Snapshot(self._now.study, self._ghost)] if self._ghost else []
+            self._picture.set_axes([self._now, *ghosts], self._view.condition, self._view.stopping)
+            self._redraw()
 
     def show_preset(self, point: str) -> None:
         """Move to the setting that makes a point, and pin the one that it differs from."""
@@ -252,13 +255,14 @@ class ModelExplorer(Frame):
                 self.message.clear()
             action()
 
-    def _slider_moved(self) -> None:
+    def _slider_moved(self, name: str) -> None:
         with self._lock, self.message.catching():
             try:
                 self._move_to(self.model.complete(self._sliders.values))
             except ValueError as error:
                 self._is_impossible = True
                 raise ValueError(f"{error} The plots show the last setting that was possible.") from error
+            self._view.follow(self._now.study.grouping, self.model.members[name].levels)
             self._picture.draw(self._now)
             self._refresh()
 
@@ -272,8 +276,14 @@ class ModelExplorer(Frame):
     def _show_ghost(self, theta: dict[str, float] | None, name: str = "pinned") -> None:
         with self._lock:
             self._ghost, self._ghost_name = theta, name
-            self._picture.show_ghost(self._now, Snapshot(self._now.study, theta) if theta else None, name)
-            self._refresh()
+            self._redraw()
+
+    def _redraw(self) -> None:
+        """Draw everything, on the axes as they are."""
+        ghost = Snapshot(self._now.study, self._ghost) if self._ghost else None
+        self._picture.set_backdrop(self._now, ghost, self._ghost_name, self._view.condition)
+        self._picture.draw(self._now)
+        self._refresh()
 
     def _study(self, data: pd.DataFrame | None) -> Snapshot:
         study = Study(self.model, data, self._view.by, self._view.split, self._covariates.values, self._staircase)
@@ -286,7 +296,7 @@ class ModelExplorer(Frame):
         finally:
             self._view.set(self._now.study.grouping)
         if (before.by, before.split) == (self._view.by, self._view.split):  # A covariate moved, so the axes hold still.
-            self._show_ghost(self._ghost, self._ghost_name)
+            self._redraw()
         else:
             self.rescale()
 

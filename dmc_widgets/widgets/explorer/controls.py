@@ -13,19 +13,21 @@ from dmc_widgets.widgets.frame import box
 from dmc_widgets.widgets.message import caption
 from dmc_widgets.widgets.sliders import ParameterSlider
 
+type Action = Callable[[], None]
+
 
 def show(widget: ipywidgets.DOMWidget, shown: bool) -> None:
     widget.layout.display = None if shown else "none"
 
 
 class Sliders:
-    """A slider for each of some parameters. `moved` is called when the user moves one, and not when `set` does."""
+    """A slider for each of some parameters. `moved` gets the name of one that the user moves, and not `set`."""
 
-    def __init__(self, descriptions: Mapping[str, Parameter], moved: Callable[[], None]) -> None:
+    def __init__(self, descriptions: Mapping[str, Parameter], moved: Callable[[str], None]) -> None:
         self.by_name = {name: ParameterSlider(name, description) for name, description in descriptions.items()}
         self._setting = False
-        for slider in self.by_name.values():
-            slider.observe(lambda _: None if self._setting else moved(), "value")
+        for name, slider in self.by_name.items():
+            slider.observe(lambda _, name=name: None if self._setting else moved(name), "value")
 
     @property
     def values(self) -> dict[str, float]:
@@ -48,10 +50,10 @@ def covariate_descriptions(model: Model) -> dict[str, Parameter]:
 
 
 class ViewControls:
-    """What to look at. `regrouped` and `refocused` are called when the user changes it."""
+    """What to look at. The functions are called when the user changes the grouping, the condition or the trials."""
 
     def __init__(
-        self, model: Model, grouping: Grouping, regrouped: Callable[[], None], refocused: Callable[[], None]
+        self, model: Model, grouping: Grouping, regrouped: Action, refocused: Action, switched: Action
     ) -> None:
         design, self._setting = model.design, False
         self._trials = ipywidgets.ToggleButtons(options=["Stop trials", "Go trials"])
@@ -66,8 +68,8 @@ class ViewControls:
         self.set(grouping)
         for control in [*self._factors.values(), self._by_response]:
             control.observe(lambda _: None if self._setting else regrouped(), "value")
-        for control in (self._trials, self._condition):
-            control.observe(lambda _: None if self._setting else refocused(), "index")
+        self._condition.observe(lambda _: None if self._setting else refocused(), "index")
+        self._trials.observe(lambda _: switched(), "index")
         factors = [box(check, caption(name), kind="explorer-factor") for name, check in self._factors.items()]
         self.box = box(
             *([self._trials] if self._has_stop_signals else []),
@@ -95,6 +97,11 @@ class ViewControls:
 
     def show_stopping(self) -> None:
         self._trials.index = 0
+
+    def follow(self, grouping: Grouping, levels: Mapping[str, str]) -> None:
+        """Show the nearest condition that has these levels, so that a slider is seen to do something."""
+        now = zip(grouping.by, grouping.conditions[self.condition], strict=True)
+        self._condition.index = grouping.conditions.index(tuple(levels.get(name, level) for name, level in now))
 
     def set(self, grouping: Grouping) -> None:
         self._setting = True

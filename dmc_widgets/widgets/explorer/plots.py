@@ -1,24 +1,35 @@
 """The explorer's plots of choices, RTs and stopping."""
 
+from collections.abc import Iterable
+
 import numpy as np
+from numpy.typing import ArrayLike
 
 from dmc_widgets.figures import palette
-from dmc_widgets.models.predictions import QUANTILES, Observed, observed_inhibition
+from dmc_widgets.models.predictions import QUANTILES, Observed, Summary, observed_inhibition
 from dmc_widgets.numerics.arrays import Floats
-from dmc_widgets.widgets.explorer.panel import HEADROOM, Focus, Line, Panel, joined, steps
+from dmc_widgets.widgets.explorer.panel import Focus, Key, Line, Panel, Ranges, joined, steps
 from dmc_widgets.widgets.explorer.state import Snapshot, Study
 
+_HEADROOM = 1.35
+_FAILED_STOP: Key = "response despite a signal", palette.ERROR, "dashed"
 _TICK = np.array([-0.018, 0.018])
+_COMMON = 0.02  # The axes make room for outcomes that are this common.
 _RARE = 1e-4  # Nobody would ever see an outcome this rare, so its quantiles are left out of the plot.
+
+
+def _summaries(snapshots: list[Snapshot]) -> list[Summary]:
+    observed = snapshots[0].study.observed
+    return [*(one.prediction for one in snapshots), *([observed] if observed else [])]
 
 
 def first_focus(snapshots: list[Snapshot], condition: int) -> Focus:
     """Time axes that hold nearly all of every condition, without letting a heavy tail squash the rest."""
     study = snapshots[0].study
     ends, starts = [0.1], [0.0]
-    for summary in [*(one.prediction for one in snapshots), *([study.observed] if study.observed else [])]:
-        early, median, late = summary.quantiles([0.005, 0.5, 0.98])[summary.probabilities > 0.02].T
-        ends += np.minimum(1.3 * late, 4 * np.abs(median)).tolist()
+    for summary in _summaries(snapshots):
+        early, median, late = summary.quantiles([0.005, 0.5, 0.97])[summary.probabilities > _COMMON].T
+        ends += np.minimum(1.25 * late, 4 * np.abs(median)).tolist()
         starts += early.tolist()
     deadline = study.model.design.deadline or np.inf
     return Focus(condition, min(starts), min(max(ends), 1.1 * deadline))
@@ -26,6 +37,10 @@ def first_focus(snapshots: list[Snapshot], condition: int) -> Focus:
 
 def _edges(focus: Focus, trials: int) -> Floats:
     return np.linspace(focus.earliest, focus.latest, int(np.clip(2 * np.sqrt(trials), 12, 50)))
+
+
+def _top(heights: Iterable[ArrayLike]) -> float:
+    return _HEADROOM * max(np.nan_to_num(one).max() for one in heights) or 1
 
 
 class Densities(Panel):
@@ -40,6 +55,12 @@ class Densities(Panel):
         edges = _edges(focus, study.observed.trials[focus.condition])
         return [steps(edges, row) for row in study.observed.histogram(edges)[focus.condition]]
 
+    def ranges(self, snapshots: list[Snapshot], focus: Focus) -> Ranges:
+        observed, peaks = snapshots[0].study.observed, [one.prediction.density(focus.times) for one in snapshots]
+        if observed:  # Data are noisy, and their tallest bar needs less room above it.
+            peaks.append(observed.histogram(_edges(focus, int(observed.trials.max()))) / 1.25)
+        return focus.earliest, focus.latest, 0, _top(peaks)
+
 
 class Cumulative(Panel):
     title, y_label = "Defective CDFs", "probability"
@@ -53,14 +74,14 @@ class Cumulative(Panel):
         heights = np.outer(study.observed.probabilities[focus.condition], QUANTILES)
         return list(zip(study.observed.quantiles()[focus.condition], heights, strict=True))
 
-    def ranges(self, snapshot: Snapshot, focus: Focus, top: float) -> tuple[float, float, float, float]:
+    def ranges(self, snapshots: list[Snapshot], focus: Focus) -> Ranges:
         return focus.earliest, focus.latest, 0, 1.02
 
 
 class QuantileProbability(Panel):
     """Each outcome of each condition is a stem, with a tick at each quantile. Guides join equal quantiles."""
 
-    title, x_label, y_label = "Quantile-probability plot", "probability of the response", "10% to 90% RT quantiles (s)"
+    title, x_label, y_label = "Quantile-probability plot", "probability of the response", "RT quantiles (s)"
 
     def lines(self, snapshot: Snapshot, focus: Focus) -> list[Line]:
         lines = []
@@ -86,15 +107,20 @@ class QuantileProbability(Panel):
         by_outcome = zip(study.observed.probabilities.T, study.observed.quantiles().swapaxes(0, 1), strict=True)
         return [(np.repeat(chances, len(QUANTILES)), quantiles.ravel()) for chances, quantiles in by_outcome]
 
-    def ranges(self, snapshot: Snapshot, focus: Focus, top: float) -> tuple[float, float, float, float]:
-        return -0.03, 1.03, focus.earliest, focus.latest
+    def ranges(self, snapshots: list[Snapshot], focus: Focus) -> Ranges:
+        times = np.concatenate(
+            [one.quantiles([0.1, 0.9])[one.probabilities > _COMMON] for one in _summaries(snapshots)]
+        )
+        if not times.size:
+            return -0.03, 1.03, focus.earliest, focus.latest
+        return -0.03, 1.03, times.min() - 0.4 * abs(times.min()), min(1.3 * times.max(), focus.latest)
 
 
 class Inhibition(Panel):
     title, x_label, y_label = "Inhibition function", "stop-signal delay (s)", "probability of responding"
 
-    def colours(self, study: Study) -> list[str]:
-        return [palette.ERROR]
+    def keys(self, study: Study) -> list[Key]:
+        return [_FAILED_STOP]
 
     def lines(self, snapshot: Snapshot, focus: Focus) -> list[Line]:
         return [(snapshot.inhibition.delays, snapshot.inhibition.inhibition)]
@@ -105,8 +131,8 @@ class Inhibition(Panel):
         seen = observed_inhibition(study.stop_trials)
         return [(seen.index, seen["p_respond"])]
 
-    def ranges(self, snapshot: Snapshot, focus: Focus, top: float) -> tuple[float, float, float, float]:
-        delays = snapshot.inhibition.delays
+    def ranges(self, snapshots: list[Snapshot], focus: Focus) -> Ranges:
+        delays = snapshots[0].inhibition.delays
         return delays[0], min(0.8 * focus.latest, delays[-1]), -0.02, 1.02
 
 
@@ -115,8 +141,8 @@ class SignalRespond(Panel):
 
     title, y_label = "Go and signal-respond RTs", "density (per s)"
 
-    def colours(self, study: Study) -> list[str]:
-        return [palette.CORRECT, palette.ERROR]
+    def keys(self, study: Study) -> list[Key]:
+        return [("go", palette.CORRECT, "solid"), _FAILED_STOP]
 
     def lines(self, snapshot: Snapshot, focus: Focus) -> list[Line]:
         kinds = snapshot.stopping.go, snapshot.stopping.signal_respond
@@ -131,23 +157,28 @@ class SignalRespond(Panel):
         ]
         return [steps(edges := _edges(focus, one.trials[0]), one.histogram(edges)[0, 0]) for one in kinds]
 
+    def ranges(self, snapshots: list[Snapshot], focus: Focus) -> Ranges:
+        return focus.earliest, focus.latest, 0, _top(y for one in snapshots for _, y in self.lines(one, focus))
+
 
 class StopTimes(Panel):
     """The SSRT's density, with upright lines at its true mean and at the usual estimate."""
 
     title, x_label, y_label = "Stop-signal reaction time", "SSRT (s)", "density (per s)"
 
-    def colours(self, study: Study) -> list[str]:
-        return [palette.STOP, palette.PRIOR, palette.TRUE]
+    def keys(self, study: Study) -> list[Key]:
+        return [
+            ("stop runner", palette.STOP, "dashed"),
+            ("usual SSRT estimate", palette.POSTERIOR, "dotted"),
+            ("true mean SSRT", palette.TRUE, "solid"),
+        ]
 
     def lines(self, snapshot: Snapshot, focus: Focus) -> list[Line]:
         stopping, times = snapshot.stopping, np.linspace(0, focus.latest, 2 * focus.times.size)
         density = stopping.ssrt_density(times)
-        uprights = [
-            (mean, 0 * mean + np.array([0, density.max() * 1.15]))
-            for mean in (stopping.integration_ssrt, stopping.mean_ssrt)
-        ]
-        return [(times, density), *(([mean, mean], heights) for mean, heights in uprights)]
+        heights, means = [0, 1.15 * density.max()], (stopping.integration_ssrt, stopping.mean_ssrt)
+        return [(times, density), *(([mean, mean], heights) for mean in means)]
 
-    def ranges(self, snapshot: Snapshot, focus: Focus, top: float) -> tuple[float, float, float, float]:
-        return 0, np.fmin(2.4 * snapshot.stopping.mean_ssrt, focus.latest), 0, top * HEADROOM
+    def ranges(self, snapshots: list[Snapshot], focus: Focus) -> Ranges:
+        slowest = np.fmax.reduce([0.05, *(one.stopping.mean_ssrt for one in snapshots)])
+        return 0, min(2.2 * slowest, focus.latest), 0, _top(self.lines(one, focus)[0][1] for one in snapshots)

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Mapping
 from functools import cached_property
-from math import prod
 
 import numpy as np
 import pandas as pd
@@ -23,10 +22,10 @@ _MOST_DELAYS = 60
 
 def first_factors(model: Model) -> list[str]:
     """The factors to keep apart at first: as many as are easy to read, favouring those that parameters vary by."""
-    factors, chosen = model.design.factors, []
+    factors, chosen = model.design.factors, list[str]()
     varied = {factor for member in model.members.values() for factor in member.levels}
     for name in sorted(factors, key=lambda name: (name not in varied, name != "S")):
-        if prod(len(factors[one]) for one in [*chosen, name]) <= _FIRST_CONDITIONS:
+        if np.prod([len(factors[one]) for one in [*chosen, name]]) <= _FIRST_CONDITIONS:
             chosen.append(name)
     return [name for name in factors if name in chosen]
 
@@ -83,12 +82,14 @@ class Study:
         grouping = f"by={self.grouping.by}, split={self.grouping.split!r}"
         return [*lines, f"prediction = dmc.predictions.predict(model, theta, {grouping}{trials})", "prediction.table()"]
 
-    def cell_in(self, condition: int) -> Cell:
-        """One cell to stand for a condition: the first, with any covariates in the middle of those that it has."""
-        places = self.grouping.condition_of(self.predictor.cells)
-        cells = [cell for cell, place in zip(self.predictor.cells, places, strict=True) if place == condition]
-        same = [cell for cell in cells if self.model.design.key(cell) == self.model.design.key(cells[0])]
-        return same[len(same) // 2]
+    @cached_property
+    def examples(self) -> list[Cell]:
+        """A cell to stand for each condition: its first, with any covariates in the middle of those that it has."""
+        found: dict[int, dict[tuple[str, ...], list[Cell]]] = {}
+        for cell, condition in zip(self.predictor.cells, self.grouping.condition_of(self.predictor.cells), strict=True):
+            found.setdefault(condition, {}).setdefault(self.model.design.key(cell), []).append(cell)
+        firsts = [next(iter(found[condition].values())) for condition in sorted(found)]
+        return [cells[len(cells) // 2] for cells in firsts]
 
     @cached_property
     def stopping(self) -> predictions.StopPredictor:
@@ -139,3 +140,13 @@ class Snapshot:
     def log_likelihoods(self) -> Floats:
         """Each trial's; empty with no data."""
         return np.empty(0) if self.study.likelihood is None else self.study.likelihood.pointwise(self._values)
+
+    def why_impossible(self) -> str:
+        """The likeliest reason that some of the trials cannot happen."""
+        likelihood, impossible = self.study.likelihood, np.isinf(self.log_likelihoods)
+        rt = np.empty(0) if likelihood is None else likelihood.rt[impossible]
+        if np.isnan(rt).any():
+            return "Some have no response, which takes go failures (gf), a deadline or a withheld response."
+        if (rt > (self.study.model.design.deadline or np.inf)).any():
+            return "Some are later than the design's deadline."
+        return f"The fastest took {rt.min():.3f} s: is the non-decision time longer than that?"

@@ -1,6 +1,6 @@
 """The explorer's numbers: as HTML under the plots, and as a table to save."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from html import escape
 
 import numpy as np
@@ -31,7 +31,7 @@ def _html(headings: Iterable[str], rows: Iterable[tuple[str, Iterable[str]]], ma
         f"<tr{' class="dmc-focus"' * (place == marked)}><td>{escape(label)}</td><td>{'</td><td>'.join(cells)}</td></tr>"
         for place, (label, cells) in enumerate(rows)
     )
-    return f'<div class="dmc-scroll" tabindex="0"><table class="dmc-table"><tr>{head}</tr>{body}</table></div>'
+    return f'<table class="dmc-table"><tr>{head}</tr>{body}</table>'
 
 
 def _columns(summary: Summary, has_silence: bool) -> dict[str, list[str]]:
@@ -96,17 +96,17 @@ class Readout:
         logs = snapshot.log_likelihoods
         if not logs.size:
             return ""
-        if impossible := int(np.isinf(logs).sum()):
-            text = (
-                f"<b>−∞</b> {impossible:,} of the {logs.size:,} trials cannot happen at this setting. The usual cause "
-                "is a non-decision time that is longer than the fastest RT."
+        if (impossible := np.isinf(logs)).any():
+            return (
+                f"Log-likelihood <b>−∞</b> {impossible.sum():,} of the {logs.size:,} trials cannot happen at this "
+                f"setting. {escape(snapshot.why_impossible())}"
             )
-        else:
-            others = [("best so far", f"{best:,.1f}")]
-            if self._ghost and np.isfinite(total := self._ghost.log_likelihoods.sum()):
-                others.append((self._ghost_name, f"{total:,.1f}"))
-            text = _beside(f"<b>{logs.sum():,.1f}</b> for {logs.size:,} trials", others).replace("-", "−")
-        return f'<div class="dmc-likelihood">Log-likelihood {text}</div>'
+        others = [("best so far", f"{best:,.1f}")]
+        if self._ghost and np.isfinite(total := self._ghost.log_likelihoods.sum()):
+            others.append((self._ghost_name, f"{total:,.1f}"))
+        return "Log-likelihood " + _beside(f"<b>{logs.sum():,.1f}</b> for {logs.size:,} trials", others).replace(
+            "-", "−"
+        )
 
 
 def _stopping(snapshot: Snapshot) -> dict[str, float]:
@@ -130,7 +130,7 @@ def numbers(snapshots: dict[str, Snapshot]) -> pd.DataFrame:
     study = next(iter(snapshots.values())).study
     tables = {}
     for name, snapshot in snapshots.items():
-        extras = {"log_likelihood": snapshot.log_likelihoods.sum()} if study.likelihood else {}
+        extras = {"log_likelihood": float(snapshot.log_likelihoods.sum())} if study.likelihood else {}
         extras |= _stopping(snapshot) if study.has_stop_signals else {}
         tables[name] = _with_quantiles(snapshot.prediction, extras | snapshot.theta)
     if study.observed:
@@ -139,7 +139,7 @@ def numbers(snapshots: dict[str, Snapshot]) -> pd.DataFrame:
     return pd.concat(tables, names=["source"])
 
 
-def _with_quantiles(summary: Summary, extras: dict[str, object] | dict[str, float]) -> pd.DataFrame:
+def _with_quantiles(summary: Summary, extras: Mapping[str, object]) -> pd.DataFrame:
     names = [f"q{100 * level:.0f}_{outcome}" for outcome in summary.grouping.outcomes for level in QUANTILES]
     index = summary.grouping.index
     quantiles = pd.DataFrame(summary.quantiles().reshape(len(index), -1), index, names)
