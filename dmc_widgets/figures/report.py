@@ -9,6 +9,7 @@ from importlib import metadata
 from pathlib import Path
 
 import matplotlib as mpl
+import numpy as np
 import pandas as pd
 
 from dmc_widgets.figures import chains, checks, estimates, palette
@@ -17,15 +18,19 @@ from dmc_widgets.results.fit import Fit
 from dmc_widgets.results.predictive import DEFAULT_REPLICATES, PredictiveCheck, overview
 
 _LIBRARIES = ("dmc-widgets", "numpy", "scipy", "pandas", "numba", "matplotlib")
+_TRADE_OFF = 0.9
 _MOST_ROWS = 64
 _MOST_CONDITIONS = 8  # Figures of RT pool over the factors that would make more.
 _PIXELS_PER_INCH = 115
 
 
-def report(fit: Fit, path: str | Path, title: str | None = None, *, seed: int = 0, overwrite: bool = False) -> Path:
+def report(
+    fit: Fit, path: str | Path, title: str | None = None, *, full: bool = False, seed: int = 0, overwrite: bool = False
+) -> Path:
     """Write the model, priors, convergence, estimates, predictive checks, seeds and versions to a web page.
 
     Args:
+        full: Whether to draw each posterior and each pair of parameters too, which takes about half as long again.
         seed: For the predictive checks.
         overwrite: Whether to replace a file that is already there.
     """
@@ -47,7 +52,7 @@ def report(fit: Fit, path: str | Path, title: str | None = None, *, seed: int = 
         "Data": _data(fit),
         "Priors": _priors(fit),
         "Convergence": _convergence(fit),
-        "Estimates": _estimates(fit),
+        "Estimates": _estimates(fit, full),
         "Predictive checks": _checks(check),
         "Seeds and versions": _provenance(fit, seed),
     }
@@ -102,13 +107,20 @@ def _convergence(fit: Fit) -> Iterator[str]:
     yield _figure(chains.traces(fit, fit.model.parameters[:MOST_PANELS]), "The chains, at evenly spaced draws.")
 
 
-def _estimates(fit: Fit) -> Iterator[str]:
+def _estimates(fit: Fit, full: bool) -> Iterator[str]:
     table, names = fit.summary().rename_axis(None), fit.model.parameters
     if fit.true_values:
         table.insert(0, "true", pd.Series(fit.true_values))
     yield _paragraph(f"The 95% interval, from lower to upper, is equal-tailed. {fit.caution}")
     yield _table(table.assign(ess=table["ess"].map("{:,.0f}".format)))
     yield from map(_paragraph, fit.notes)
+    correlations = fit.correlations().to_numpy()
+    strong = np.argwhere(np.abs(np.triu(correlations, 1)) >= _TRADE_OFF)
+    if len(strong):
+        pairs = [f"{names[j]} and {names[k]} ({correlations[j, k]:.2f})" for j, k in strong]
+        yield _paragraph(f"Posterior correlations of {_TRADE_OFF} or more in size: {'; '.join(pairs)}.")
+    if not full:
+        return
     yield _figure(estimates.posteriors(fit, names[:MOST_PANELS]), "Each posterior, under its prior.")
     if 1 < len(names) <= estimates.MOST_PAIRED:
         yield _figure(estimates.pairs(fit), "Pairs of parameters, and their posterior correlations.")

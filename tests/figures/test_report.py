@@ -14,14 +14,14 @@ def test_it_has_everything_and_needs_nothing(tmp_path):
     data = awkward_fit().data.copy()
     data.attrs["credit"] = "Collected by <us> & co."
     fit = replace(awkward_fit(), data=data)
-    page = dmc.report(fit, tmp_path / "report.html", "A <title>").read_text("utf-8")
+    page = dmc.report(fit, tmp_path / "report.html", "A <title>", full=True).read_text("utf-8")
     medians = [f"{median:.3f}" for median in fit.summary()["median"]]
     facts = [fit.verdict, data.attrs["credit"], "A <title>", *fit.model.parameters, *medians, np.__version__]
     for fact in [*facts, *map(repr, fit.prior.values()), dmc.__version__]:
         assert escape(fact, quote=False) in page
     assert "<th>seed of the fit</th><td>1</td>" in page and "<b>" not in page and "<script" not in page
     sources = re.findall(r'(?:src|href)="([^"]*)', page)
-    assert len(sources) > 5 and all(source.startswith("data:") for source in sources)
+    assert len(sources) == 7 and all(source.startswith("data:") for source in sources)
 
 
 def test_an_unconverged_fit_says_so_in_every_figure(tmp_path):
