@@ -11,7 +11,19 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
 from dmc_widgets.figures import palette
-from dmc_widgets.figures.sheet import INK, PAGE_WIDTH, SMALL, Names, Sheet, Style, chosen, plain, width_of, with_unit
+from dmc_widgets.figures.sheet import (
+    INK,
+    LINE,
+    PAGE_WIDTH,
+    SMALL,
+    Names,
+    Sheet,
+    Style,
+    chosen,
+    plain,
+    width_of,
+    with_unit,
+)
 from dmc_widgets.numerics.arrays import Floats
 from dmc_widgets.numerics.density_curve import smooth
 from dmc_widgets.numerics.threads import serial_blas
@@ -26,6 +38,7 @@ _SHOWN = (0.001, 0.999)  # The quantiles between which draws are drawn.
 _PAIRED_DRAWS = 800
 _STRONG_CORRELATION = 0.8
 _POSTERIOR: Style = frozendict(color=palette.POSTERIOR, alpha=0.45, linewidth=0)
+_SLANTED: Style = frozendict(rotation=-45, ha="right", rotation_mode="anchor")
 _TRUE: Style = frozendict(color=palette.TRUE, linestyle=":", linewidth=1.4)
 _PRIOR: Style = frozendict(color=palette.PRIOR, linestyle="--", linewidth=1.2)
 
@@ -125,8 +138,10 @@ def pairs(fit: Fit, parameters: Names = None) -> Sheet:
     ]
     room = width_of(labels)
     side = min(1.3 * count, PAGE_WIDTH - room - 0.25)
-    titles = ["\n" * int(width_of(label.split("\n")[0] for label in labels) * 0.75 / 0.16)]  # Room for slanted names.
-    sheet = Sheet(titles, panel=(side, side), left=room, caution=fit.caution)
+    heads = [plain(name, 26) for name in names]
+    slanted = width_of(heads) > side / count
+    blank_lines = "\n" * (1 + slanted * int(0.75 * width_of(heads) / LINE))  # A title that makes room for those.
+    sheet = Sheet([blank_lines], panel=(side, side), left=room, caution=fit.caution)
     axes, size = sheet.axes[0], min(SMALL + 1, 22 * side / count)
     clouds = [np.empty((0, 2))]
     for column, row in itertools.combinations(range(count), 2):
@@ -147,5 +162,5 @@ def pairs(fit: Fit, parameters: Names = None) -> Sheet:
     axes.tick_params(length=0, labelbottom=False, labeltop=True, labelsize=min(SMALL - 1, size))
     middles = np.arange(count) + 0.5
     axes.set_yticks(middles, labels)
-    axes.set_xticks(middles, [plain(name, 26) for name in names], rotation=-45, ha="right", rotation_mode="anchor")
+    axes.set_xticks(middles, heads, **(_SLANTED if slanted else {}))
     return sheet

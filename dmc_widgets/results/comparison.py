@@ -57,7 +57,7 @@ class BayesFactor:
         ratio = f"{math.exp(size):.3g}" if size < _LARGEST_LOG else f"10^{size / math.log(10):.0f}"
         return (
             f"Bayes factor {ratio} to 1 for the {'first' if self.log >= 0 else 'second'} model "
-            f"(log {self.log:.2f} ± {self.error:.2f}). {self.difference.warning}"
+            f"(log {self.log:.3f} ± {self.error:.3f}). {self.difference.warning}"
         ).rstrip()
 
 

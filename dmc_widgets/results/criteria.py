@@ -101,7 +101,7 @@ class _Rounded(pd.DataFrame):
     """Displays to three decimals. One hopeless model's weight would otherwise turn a whole column into exponents."""
 
     def __repr__(self) -> str:
-        return repr(self.round(3))
+        return self.round(3).to_string(line_width=120)
 
     def _repr_html_(self) -> str:
         return self.round(3).to_html(border=0)

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from dmc_widgets.figures import palette
+from dmc_widgets.numerics.arrays import Floats
 from dmc_widgets.results.comparison import compare
 from dmc_widgets.results.fit import Fit
 from dmc_widgets.results.predictive import PredictiveCheck, overview
@@ -159,7 +160,7 @@ class ModelComparison(Frame):
             self.misfits, self._rows = misfits, [key if isinstance(key, tuple) else (key,) for key in counts.index]
             self._cdfs = {name: check.cdfs(self.by, self._scored) for name, check in self.checks.items()}
             timed = {row: count for row, count in zip(self._rows, counts, strict=True) if row[-1] != NO_RESPONSE}
-            self._row.options = [(row_label(joined, row), row) for row in timed]
+            self._row.options = [(", ".join(map(str, row)), row) for row in timed]
             self._row.value = max(timed, key=lambda row: timed[row])
             self._show_row()
             self._how.layout.display = None
@@ -177,7 +178,16 @@ class ModelComparison(Frame):
             if len(own):
                 _set(self._data, times, own["observed"].to_numpy())
                 tops += [own["upper"].max(), own["observed"].max()]
-        self._scales["y"].max = float(np.ceil(max(tops) * 50) / 50)
+        self._scales["y"].max = top = float(np.ceil(max(tops) * 50) / 50)
+        across, up = self._plot.axes
+        across.tick_values, up.tick_values = _ticks(self._data.x[0], self._data.x[-1]), _ticks(0, top)
+
+
+def _ticks(low: float, high: float) -> Floats:
+    """Up to six round values. bqplot's own are either too many for a narrow plot, or not round."""
+    steps = np.array([1, 2, 5, 10]) * 10 ** np.floor(np.log10((high - low) / 5))
+    step = steps[steps >= (high - low) / 5.5][0]
+    return np.arange(np.ceil(low / step), high / step + 1e-9) * step
 
 
 def _set(mark: bqplot.Mark, x: object, y: object) -> None:

@@ -27,12 +27,12 @@ def test_the_comparison_works_by_clicks(open_app, front_end):
     page.get_by_role("checkbox", name="F", exact=True).click()
     expect(rows).to_have_count(4)
 
-    picture.get_by_role("combobox").select_option(label="F = easy: correct")
+    picture.get_by_role("combobox").select_option(label="easy, correct")
     expect(page.locator(".dmc-shown th")).to_have_text(["easy", "correct"])
     curve = picture.locator(".curve .line").last
     expect(curve).to_have_attribute("d", re.compile("L"))
     before = curve.get_attribute("d")
-    picture.get_by_role("combobox").select_option(label="F = hard: error")
+    picture.get_by_role("combobox").select_option(label="hard, error")
     expect(page.locator(".dmc-shown th")).to_have_text(["hard", "error"])
     expect(curve).not_to_have_attribute("d", before)
 

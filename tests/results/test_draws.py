@@ -102,3 +102,11 @@ def test_impossible_values_have_no_likelihood():
     assert table.index.unique().tolist() == ["v.easy", "v.hard", "t0"]
     t0 = table.loc["t0"]
     assert np.array_equal(t0["log_likelihood"] > -np.inf, t0["value"].between(0, fit.data.RT.min()))
+
+
+def test_a_fit_offers_its_priors_and_its_report_as_methods():
+    fit = normal_fit()
+    mean, sd = normal_posterior(np.log(fit.data.RT))
+    assert fit.to_prior(widen=2)["meanlog"].quantile(0.975) == pytest.approx(mean + 1.96 * 2 * sd, abs=0.02)
+    assert fit.check_prior().index.tolist() == ["meanlog"]
+    assert "lexical decision" in repr(full_fit().literature_report(task="lexical decision"))
