@@ -2,9 +2,11 @@
 
 import argparse
 import errno
+import importlib
 import os
 import socket
 import tempfile
+import warnings
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -62,6 +64,9 @@ def _check_address(host: str, port: int | None) -> None:
 
 
 def _run_lab(notebook: Path, host: str, port: int | None, *, browser: bool) -> None:
+    # Importing Voila turns on warnings that are about its own code, and that a student would take for errors.
+    importlib.import_module("voila")
+    warnings.filterwarnings("ignore", category=DeprecationWarning, module="traitlets")
     with tempfile.TemporaryDirectory(prefix="dmc-widgets-") as data_folder:
         # A "python3" kernel that the user once installed for another Python would otherwise be chosen over this one.
         write_kernel_spec(Path(data_folder, "kernels", "python3"))
@@ -74,4 +79,5 @@ def _run_lab(notebook: Path, host: str, port: int | None, *, browser: bool) -> N
             *([] if browser else ["--no-browser"]),
             "--allow-root",  # As in a container. The link's token is still needed.
             "--log-level=WARN",
+            "--LabApp.log_level=WARN",
         ])  # fmt: skip

@@ -12,10 +12,13 @@ from dmc_widgets.numerics.arrays import Bools, Floats, Ints, Seed
 from dmc_widgets.sampling.metropolis import FIRST_DONOR, MOVE, SECOND_DONOR, WAS_ACCEPTED, Settings
 from dmc_widgets.sampling.moves import Move
 from dmc_widgets.sampling.population import Population
-from dmc_widgets.sampling.straightening import identity_shape
+from dmc_widgets.sampling.straightening import linear_shape
 
 MIGRATION_CHANCE = 0.05
 _JITTER = 0.001
+# Chains move in this unit, which is so small that the way there and back rounds nothing. Crossover amplifies rounding,
+# so a run would otherwise depend on how its iterations were shared among calls of `step`.
+_UNIT = 2.0**-200
 _LEVEL = 2  # Compression this fine is seldom refined, which would restart the kept draws.
 _STRANDING_DRAWS = 200
 _STRANDING_RANK = 190  # Far enough to take many hundreds of iterations to crawl back, without being a freak.
@@ -87,7 +90,7 @@ class ClassicSampler:
         self.chains = chains or 3 * len(self.prior)
         self.population.start(self.chains)
         self.iteration = 0
-        self._shape = identity_shape(len(self.prior))
+        self._shape = linear_shape(np.zeros(len(self.prior)), _UNIT * np.eye(len(self.prior)))
         self._values = np.empty((0, self.chains, len(self.prior)))
         self._logs = np.empty((0, self.chains, 2))
         self._rows = np.empty(0, _ROW)
@@ -136,7 +139,7 @@ class ClassicSampler:
             raise ValueError(f"iterations must be a whole number, 1 or more, not {iterations!r}.")
         migration, chances = bool(self.migration), np.zeros(len(Move))
         chances[[Move.MIGRATION, Move.CROSSOVER]] = MIGRATION_CHANCE * migration, 1
-        settings = Settings(chances, 2.38 / math.sqrt(2 * len(self.prior)), _JITTER)
+        settings = Settings(chances, 2.38 / math.sqrt(2 * len(self.prior)), _JITTER / _UNIT)
         before = self.population.positions.copy()
         out = self.population.run(iterations, settings, self._shape, record=True)
         values = self.prior.to_values(out.positions)

@@ -13,6 +13,7 @@ from dmc_widgets.widgets.message import Message
 
 _CSS = """
 .dmc-widget.dmc-exercise { gap: 8px; border-left: 4px solid var(--jp-brand-color1); font-size: 14px; }
+.dmc-exercise .widget-html > .widget-html-content { font-size: inherit; }
 .dmc-exercise .dmc-message [role] { margin: 0; }
 .dmc-exercise .dmc-message:not(:has([role])), .dmc-exercise .widget-html:has(> .widget-html-content:empty) {
   display: none;

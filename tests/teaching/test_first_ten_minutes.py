@@ -100,6 +100,8 @@ def test_what_it_says_of_the_posterior(lesson):
     assert median["v.1"] > median["v.2"] > median["v.3"] > median["v.4"]
     assert median["z"] == pytest.approx(0.5, abs=0.03)
     assert fit.draws["a.accuracy"].min() > fit.draws["a.speed"].max() + 0.2
+    for name in "a.accuracy", "a.speed":
+        assert np.ptp(fit.prior[name].logpdf(fit.draws[name].to_numpy())) < 0.2
     assert 1 / 3 < 1 - median["a.speed"] / median["a.accuracy"] < 1 / 2
     assert median["t0"] > lesson.trials.query("instruction == 'speed'").RT.mean() / 2
 
