@@ -10,6 +10,7 @@ from dmc_widgets.models.predictions.stopping import (
     StopPredictor,
     integration_ssrt,
     observed_inhibition,
+    rounded_delays,
 )
 from dmc_widgets.models.predictions.summary import QUANTILES, Summary
 
@@ -28,5 +29,6 @@ __all__ = [
     "observed_inhibition",
     "predict",
     "presets",
+    "rounded_delays",
     "sample_process",
 ]

@@ -13,6 +13,7 @@ from dmc_widgets.models.presets import Point, Preset
 
 _VISIBLE_SECONDS = 0.01
 _VISIBLE_SHARE = 0.02
+_MOST_NAMED = 4
 _ABOUT_ERRORS = (Point.FAST_ERRORS, Point.SLOW_ERRORS, Point.SPEED_ACCURACY)
 
 
@@ -22,6 +23,14 @@ class Demonstration(NamedTuple):
     before: dict[str, float]
     after: dict[str, float]
     explanation: str
+
+    @property
+    def changes(self) -> str:
+        """The first few differences, in words."""
+        moved = [
+            f"{name} from {self.before[name]:g} to {x:g}" for name, x in self.after.items() if x != self.before[name]
+        ]
+        return ", ".join(moved[:_MOST_NAMED]) + (", and so on" if len(moved) > _MOST_NAMED else "")
 
 
 def presets(model: Model) -> dict[str, Preset]:

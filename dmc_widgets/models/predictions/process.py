@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from dmc_widgets.models.design import Cell
+from dmc_widgets.models.mixture import Mixture
 from dmc_widgets.models.model import Model
 from dmc_widgets.models.parameter_map import Theta
 from dmc_widgets.models.pathways import Guess, Pathway, Race
@@ -70,8 +71,8 @@ def sample_process(
 
 
 def _run(model: Model, pathway: Pathway, rng: np.random.Generator, horizon: float, ssd: float | None) -> Trial:
-    if isinstance(pathway, Race) and isinstance(model, Sketches):
-        sketch = _delayed(model.sample_paths(pathway, rng, horizon), pathway.st0 * rng.random())
+    if isinstance(pathway, Race) and (artist := _artist(model)):
+        sketch = _delayed(artist.sample_paths(pathway, rng, horizon), pathway.st0 * rng.random())
     elif isinstance(pathway, Race) and all(one.draw for one in pathway.runners):
         paths = [ramp(one.response, one.onset, one.draw(rng, 1, *one.values)[0]) for one in pathway.runners if one.draw]
         sketch = _delayed(Sketch(paths, dict.fromkeys(pathway.responses, 1.0), _PROGRESS), pathway.st0 * rng.random())
@@ -85,10 +86,19 @@ def _run(model: Model, pathway: Pathway, rng: np.random.Generator, horizon: floa
         sketch = Sketch([ramp(options[chosen], onset, time - onset)], dict.fromkeys(options, 1.0), _PROGRESS)
 
     winner = min(sketch.paths, key=lambda path: (path.end, path.finished))
-    sketch = sketch._replace(paths=[path.until(winner.end) for path in sketch.paths])
-    if not winner.finished:
+    end = winner.end if winner.end < math.inf else horizon
+    sketch = sketch._replace(paths=[path.until(end) for path in sketch.paths])
+    if not winner.finished or end < winner.end:
         return Trial(sketch, None, math.nan, "still going", ssd)
     return _judged(model, sketch, winner.response, winner.end, ssd, "response")
+
+
+def _artist(model: Model) -> Sketches | None:
+    """The model that can draw this one's races, if any. A mixture's parts can, where they are all of a kind."""
+    if isinstance(model, Mixture):
+        artists = [_artist(part) for part in model.models.values()]
+        return artists[0] if len(set(map(type, artists))) == 1 else None
+    return model if isinstance(model, Sketches) else None
 
 
 def _delayed(sketch: Sketch, delay: float) -> Sketch:

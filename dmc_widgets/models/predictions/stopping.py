@@ -155,6 +155,16 @@ def _reachable(staircase: Staircase) -> list[float]:
     return list(found)
 
 
+def rounded_delays(data: pd.DataFrame, most: int = 60) -> list[float]:
+    """The delay of each stop trial; rounded, if there are more than `most` distinct ones, to about that many."""
+    delays = numbers(data, "SSD")
+    delays = delays[~np.isnan(delays)]
+    if np.unique(delays).size > most:
+        step = np.ptp(delays) / most
+        delays = np.round(delays / step) * step
+    return delays.tolist()
+
+
 def observed_inhibition(data: pd.DataFrame) -> pd.DataFrame:
     """For each `SSD` in the data: how many `trials` had it, and the share of them with a response, `p_respond`."""
     table = pd.DataFrame({"SSD": numbers(data, "SSD"), "responded": ~np.isnan(numbers(data, "RT"))})

@@ -4,7 +4,7 @@ const SWEEP_MS = 2400; // To cross the whole time axis.
 const REST_MS = 550;
 
 function drawTrial(plot, trial, now, { width, alpha }) {
-  for (const [colour, dashed, start, end, finished, view] of trial.paths) {
+  for (const [colour, dashes, start, end, finished, view] of trial.paths) {
     if (now < start) continue;
     const heights = floats(view);
     const last = heights.length - 1;
@@ -16,8 +16,8 @@ function drawTrial(plot, trial, now, { width, alpha }) {
     };
     const points = [...Array.from({ length: Math.ceil(reached) }, (_, place) => point(place)), point(reached)];
     // Dashes are lost on a jagged path, so the dot at its end is hollow too.
-    plot.line(points, { colour, width, alpha, dash: DASHES[+(dashed && last === 1)] });
-    const dot = { radius: 1.5 * width + 1, alpha: Math.min(2 * alpha, 1), hollow: dashed };
+    plot.line(points, { colour, width, alpha, dash: DASHES[last === 1 ? dashes : 0] });
+    const dot = { radius: 1.5 * width + 1, alpha: Math.min(2 * alpha, 1), hollow: dashes > 0 };
     if (finished && now >= end) plot.dot(...points.at(-1), colour, dot);
   }
 }

@@ -9,7 +9,7 @@ from dmc_widgets.models.design import Cell
 from dmc_widgets.models.predictions import Grouping, sample_process
 from dmc_widgets.models.predictions.process import Trial
 from dmc_widgets.models.sketch import UNDECIDED
-from dmc_widgets.widgets.explorer.panel import Focus, axes, outcome_colours, packed
+from dmc_widgets.widgets.explorer.panel import DASHES, Focus, axes, outcome_colours, packed
 from dmc_widgets.widgets.explorer.state import Snapshot
 
 _TRIALS = 14
@@ -62,7 +62,7 @@ class Animation:
         )
 
 
-def _described(trial: Trial, styles: dict[str | None, tuple[str, bool]]) -> dict[str, Any]:
+def _described(trial: Trial, styles: dict[str | None, tuple[str, int]]) -> dict[str, Any]:
     paths = [
         [*styles[one.response], one.start, one.end, one.finished, packed(one.heights)] for one in trial.sketch.paths
     ]
@@ -72,15 +72,15 @@ def _described(trial: Trial, styles: dict[str | None, tuple[str, bool]]) -> dict
     return {"paths": paths, "time": time, "ending": ending, "ssd": trial.ssd, "responded": trial.responded}
 
 
-def _styles(grouping: Grouping, cell: Cell, stopping: bool) -> dict[str | None, tuple[str, bool]]:
-    """Each runner's colour, as in the plots beside it, and whether it is dashed."""
-    styles: dict[str | None, tuple[str, bool]] = {None: (palette.STOP, True), UNDECIDED: (palette.NEUTRAL, False)}
+def _styles(grouping: Grouping, cell: Cell, stopping: bool) -> dict[str | None, tuple[str, int]]:
+    """Each runner's colour and its place in `DASHES`, as in the plots beside it."""
+    styles: dict[str | None, tuple[str, int]] = {None: (palette.STOP, 1), UNDECIDED: (palette.NEUTRAL, 0)}
     for response in grouping.design.responses:
         if stopping:
-            styles[response] = palette.CORRECT, False
+            styles[response] = palette.CORRECT, 0
         elif grouping.split == "response" and response == grouping.design.withheld:
-            styles[response] = palette.NEUTRAL, True
+            styles[response] = palette.NEUTRAL, 1
         else:
             place = grouping.outcome_of(cell, response)
-            styles[response] = outcome_colours(grouping)[place], place % 2 == 1
+            styles[response] = outcome_colours(grouping)[place], place % len(DASHES)
     return styles

@@ -1,4 +1,4 @@
-"""The explorer's sliders, buttons and menus. They know nothing of what they control."""
+"""The explorer's buttons and menus. They know nothing of what they control."""
 
 from collections.abc import Callable, Mapping
 
@@ -7,11 +7,9 @@ import ipywidgets
 from dmc_widgets.models.model import Model
 from dmc_widgets.models.parameter import Parameter
 from dmc_widgets.models.predictions import Grouping
-from dmc_widgets.models.predictions.grouping import Split
 from dmc_widgets.priors import Uniform
 from dmc_widgets.widgets.frame import box
 from dmc_widgets.widgets.message import caption
-from dmc_widgets.widgets.sliders import ParameterSlider
 
 type Action = Callable[[], None]
 
@@ -20,26 +18,20 @@ def show(widget: ipywidgets.DOMWidget, shown: bool) -> None:
     widget.layout.display = None if shown else "none"
 
 
-class Sliders:
-    """A slider for each of some parameters. `moved` gets the name of one that the user moves, and not `set`."""
+class Buttons:
+    """A row of buttons, each given by its text, its action and a tooltip. `act` is what calls an action."""
 
-    def __init__(self, descriptions: Mapping[str, Parameter], moved: Callable[[str], None]) -> None:
-        self.by_name = {name: ParameterSlider(name, description) for name, description in descriptions.items()}
-        self._setting = False
-        for name, slider in self.by_name.items():
-            slider.observe(lambda _, name=name: None if self._setting else moved(name), "value")
+    def __init__(
+        self, act: Callable[[Action], None], actions: Mapping[str, tuple[Action, str]], heading: str = ""
+    ) -> None:
+        self._by_text = {text: ipywidgets.Button(description=text, tooltip=tip) for text, (_, tip) in actions.items()}
+        for button in self._by_text.values():
+            button.on_click(lambda pressed: act(actions[pressed.description][0]))
+        self.box = box(*([caption(heading)] if heading and actions else []), *self._by_text.values(), kind="row")
 
-    @property
-    def values(self) -> dict[str, float]:
-        return {name: slider.value for name, slider in self.by_name.items()}
-
-    def set(self, values: Mapping[str, float]) -> None:
-        self._setting = True
-        try:
-            for name, value in values.items():
-                self.by_name[name].value = value
-        finally:
-            self._setting = False
+    def show(self, shown: Mapping[str, bool]) -> None:
+        for text, is_shown in shown.items():
+            show(self._by_text[text], is_shown)
 
 
 def covariate_descriptions(model: Model) -> dict[str, Parameter]:
@@ -55,7 +47,8 @@ class ViewControls:
     def __init__(
         self, model: Model, grouping: Grouping, regrouped: Action, refocused: Action, switched: Action
     ) -> None:
-        design, self._setting = model.design, False
+        self._design = design = model.design
+        self._setting = False
         self._trials = ipywidgets.ToggleButtons(options=["Stop trials", "Go trials"])
         self._condition = ipywidgets.Dropdown(description="Show", tooltip="The condition to draw in full")
         # A checkbox's own description would be read as LaTeX, so a factor's name goes beside it as text.
@@ -80,12 +73,9 @@ class ViewControls:
         )
 
     @property
-    def by(self) -> list[str]:
-        return [name for name, check in self._factors.items() if check.value]
-
-    @property
-    def split(self) -> Split:
-        return "accuracy" if self._can_score and not self._by_response.value else "response"
+    def grouping(self) -> Grouping:
+        by = [name for name, check in self._factors.items() if check.value]
+        return Grouping(self._design, by, "accuracy" if self._can_score and not self._by_response.value else "response")
 
     @property
     def condition(self) -> int:
@@ -98,10 +88,14 @@ class ViewControls:
     def show_stopping(self) -> None:
         self._trials.index = 0
 
-    def follow(self, grouping: Grouping, levels: Mapping[str, str]) -> None:
-        """Show the nearest condition that has these levels, so that a slider is seen to do something."""
-        now = zip(grouping.by, grouping.conditions[self.condition], strict=True)
+    def follow(self, grouping: Grouping, levels: Mapping[str, str]) -> bool:
+        """Choose the nearest condition with these levels, so that a slider is seen to act. Say if that is a change."""
+        before = self.condition
+        now = zip(grouping.by, grouping.conditions[before], strict=True)
+        self._setting = True
         self._condition.index = grouping.conditions.index(tuple(levels.get(name, level) for name, level in now))
+        self._setting = False
+        return self.condition != before
 
     def set(self, grouping: Grouping) -> None:
         self._setting = True

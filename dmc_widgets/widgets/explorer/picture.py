@@ -1,6 +1,7 @@
 """All that the explorer draws."""
 
 from pathlib import Path
+from typing import Any
 
 import anywidget
 import numpy as np
@@ -9,15 +10,13 @@ import traitlets
 from dmc_widgets.figures import palette
 from dmc_widgets.widgets.explorer import plots, tables
 from dmc_widgets.widgets.explorer.animation import Animation
-from dmc_widgets.widgets.explorer.state import Snapshot
+from dmc_widgets.widgets.explorer.state import TRUTH, Ghost, Snapshot
 from dmc_widgets.widgets.frame import box
 from dmc_widgets.widgets.message import Message
 from dmc_widgets.widgets.plots import Legend
 
 _CHOICE_PANELS = plots.Densities(), plots.Cumulative(), plots.QuantileProbability()
 _STOP_PANELS = plots.Inhibition(), plots.SignalRespond(), plots.StopTimes()
-TRUTH = "true"
-"""The name of a ghost that is the truth behind the data."""
 
 
 class Stage(anywidget.AnyWidget):  # type: ignore[misc]
@@ -29,7 +28,7 @@ class Stage(anywidget.AnyWidget):  # type: ignore[misc]
     _esm = "\n".join(
         Path(__file__).with_name(f"{name}.js").read_text("utf-8") for name in ("canvas", "animation", "stage")
     )
-    panels = traitlets.List[object]().tag(sync=True)
+    panels = traitlets.List[dict[str, Any]]().tag(sync=True)
     live = traitlets.Dict().tag(sync=True)
 
 
@@ -46,16 +45,19 @@ class Picture:
         self._legend = Legend()
         self.box = box(self._legend, self.stage, self.warning, kind="stack picture")
 
-    def set_axes(self, snapshots: list[Snapshot], condition: int, stopping: bool) -> None:
-        """Choose the plots, with axes that suit the first of these settings and any others."""
+    def set_axes(self, snapshot: Snapshot, ghost: Ghost | None, condition: int, stopping: bool) -> None:
+        """Choose the plots, with axes that suit a setting, the ghost and the data."""
+        snapshots = [snapshot, *([Snapshot(snapshot.study, ghost.theta)] if ghost else [])]
         self._stopping, self._panels = stopping, _STOP_PANELS if stopping else _CHOICE_PANELS
         self._focus = plots.first_focus(snapshots, condition)
-        self._animation = Animation(snapshots[0], self._focus, stopping)
+        self._animation = Animation(snapshot, self._focus, stopping)
         self._ranges = [panel.ranges(snapshots, self._focus) for panel in self._panels]
 
-    def set_backdrop(self, snapshot: Snapshot, ghost: Snapshot | None, name: str, condition: int) -> None:
+    def set_backdrop(self, snapshot: Snapshot, pinned: Ghost | None, condition: int) -> None:
         """Lay out the data and the ghost, for a condition."""
-        study, colour = snapshot.study, palette.TRUE if name == TRUTH else palette.NEUTRAL
+        study = snapshot.study
+        ghost, name = (Snapshot(study, pinned.theta), pinned.name) if pinned else (None, "")
+        colour = palette.TRUE if name == TRUTH else palette.NEUTRAL
         self._focus, self._readout = self._focus._replace(condition=condition), tables.Readout(snapshot, ghost, name)
         self._stills = [
             panel.still(study, ghost, self._focus, ranges) | {"ghostColour": colour}

@@ -13,6 +13,7 @@ from dmc_widgets.widgets.explorer.state import Snapshot, Study
 
 _HEADROOM = 1.35
 _FAILED_STOP: Key = "response despite a signal", palette.ERROR, "dashed"
+_ESTIMATE = palette.SERIES[4]  # The one that has no other meaning.
 _TICK = np.array([-0.018, 0.018])
 _COMMON = 0.02  # The axes make room for outcomes that are this common.
 _RARE = 1e-4  # Nobody would ever see an outcome this rare, so its quantiles are left out of the plot.
@@ -169,7 +170,7 @@ class StopTimes(Panel):
     def keys(self, study: Study) -> list[Key]:
         return [
             ("stop runner", palette.STOP, "dashed"),
-            ("usual SSRT estimate", palette.POSTERIOR, "dotted"),
+            ("usual SSRT estimate", _ESTIMATE, "dotted"),
             ("true mean SSRT", palette.TRUE, "solid"),
         ]
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -11,23 +12,61 @@ from dmc_widgets.models import predictions
 from dmc_widgets.models.design import Cell
 from dmc_widgets.models.likelihood import Likelihood
 from dmc_widgets.models.model import Model
+from dmc_widgets.models.parameter_map import by_member
 from dmc_widgets.models.predictions.grouping import Split
 from dmc_widgets.models.staircase import Staircase
 from dmc_widgets.numerics.arrays import Floats
+from dmc_widgets.results.fit import Fit
 
 MOST_CONDITIONS = 200
 _FIRST_CONDITIONS = 12
-_MOST_DELAYS = 60
+TRUTH = "true"
+"""The name of a ghost that is the truth behind the data."""
 
 
-def first_factors(model: Model) -> list[str]:
-    """The factors to keep apart at first: as many as are easy to read, favouring those that parameters vary by."""
+class Ghost(NamedTuple):
+    """A setting that is drawn behind the current one."""
+
+    theta: dict[str, float]
+    name: str = "pinned"
+
+
+class Overlay(NamedTuple):
+    """The data under the model, and any fit of them.
+
+    Attributes:
+        source: The Python that made the data; empty if they are the user's.
+        answer: The setting that the fit moved the sliders to.
+    """
+
+    data: pd.DataFrame | None = None
+    source: str = ""
+    fit: Fit | None = None
+    answer: dict[str, float] | None = None
+
+    def warning_for(self, settings: list[dict[str, float] | None]) -> str:
+        doubtful = self.fit is not None and not self.fit.converged and self.answer and self.answer in settings
+        return "A setting shown here comes from a fit that has not converged." if doubtful else ""
+
+
+def merged(model: Model, values: Mapping[str, float], changes: Mapping[str, float]) -> dict[str, float]:
+    """Checked values, with changes to some parameters or whole families."""
+    if not hasattr(changes, "keys"):
+        return model.complete(changes)  # It says what is wrong.
+    named = by_member(dict(changes), model.members)
+    return model.complete({name: value for name, value in values.items() if name not in named} | dict(changes))
+
+
+def first_grouping(model: Model, by: str | Iterable[str] | None) -> predictions.Grouping:
+    """Unless told, keep apart as many factors as are easy to read, favouring those that parameters vary by."""
     factors, chosen = model.design.factors, list[str]()
     varied = {factor for member in model.members.values() for factor in member.levels}
     for name in sorted(factors, key=lambda name: (name not in varied, name != "S")):
         if np.prod([len(factors[one]) for one in [*chosen, name]]) <= _FIRST_CONDITIONS:
             chosen.append(name)
-    return [name for name in factors if name in chosen]
+    chosen = chosen if by is None else predictions.Grouping(model.design, by).by
+    split: Split | None = "response" if len(model.design.responses) == 1 else None
+    return predictions.Grouping(model.design, [name for name in factors if name in chosen], split)
 
 
 class Study:
@@ -41,15 +80,14 @@ class Study:
         self,
         model: Model,
         data: pd.DataFrame | None,
-        by: Iterable[str],
-        split: Split | None,
+        grouping: predictions.Grouping,
         covariates: Mapping[str, float],
         staircase: Staircase,
     ) -> None:
         self.model, self.data, self.staircase, design = model, data, staircase, model.design
-        self._covariates = dict(covariates)
+        self.covariates = dict(covariates)
         self.has_stop_signals = "SSD" in model.numeric_columns
-        self.grouping = grouping = predictions.Grouping(design, by, split)
+        self.grouping = grouping
         if len(grouping.conditions) > MOST_CONDITIONS:
             raise ValueError(
                 f"That makes {len(grouping.conditions):,} conditions, and the explorer shows at most "
@@ -58,29 +96,13 @@ class Study:
         self.likelihood = None if data is None else Likelihood(model, data)
         self.observed = self.stop_trials = None
         if data is None:
-            self.trials = pd.DataFrame([cell | self._covariates for cell in model.typical_cells])
+            self.trials = pd.DataFrame([cell | self.covariates for cell in model.typical_cells])
         else:
             signalled = ~np.isnan(numbers(data, "SSD")) if self.has_stop_signals else np.zeros(len(data), dtype=bool)
             self.go_trials, self.stop_trials = data[~signalled], data[signalled] if signalled.any() else None
             self.trials = predictions.binned(design, self.go_trials)
             self.observed = predictions.Observed(design, self.go_trials, grouping.by, grouping.split)
         self.predictor = predictions.Predictor(model, grouping.by, grouping.split, trials=self.trials)
-
-    def python(self) -> list[str]:
-        """Lines that work out what is drawn, given `model`, `theta` and any `data`."""
-        design, lines, trials = self.model.design, [], ""
-        if self.data is not None:
-            go = "data[data.SSD.isna()]" if self.has_stop_signals else "data"
-            trials = f", trials={f'dmc.predictions.binned(model.design, {go})' if design.covariates else go}"
-            lines.append("log_likelihood = model.log_likelihood(theta, data).sum()")
-        elif self._covariates:
-            lines += ["import pandas as pd", f"trials = pd.DataFrame(model.typical_cells).assign(**{self._covariates})"]
-            trials = ", trials=trials"
-        if self.has_stop_signals:
-            ssd = f"dmc.{self.staircase}" if self.stop_trials is None else "data.SSD"
-            lines.append(f"stopping = dmc.predictions.StopPredictor(model, {ssd}{trials})(theta)")
-        grouping = f"by={self.grouping.by}, split={self.grouping.split!r}"
-        return [*lines, f"prediction = dmc.predictions.predict(model, theta, {grouping}{trials})", "prediction.table()"]
 
     @cached_property
     def examples(self) -> list[Cell]:
@@ -96,17 +118,13 @@ class Study:
         """For the data's own delays, or else the staircase's."""
         if self.stop_trials is None:
             return predictions.StopPredictor(self.model, self.staircase, trials=self.trials)
-        delays = numbers(self.stop_trials, "SSD")
-        if np.unique(delays).size > _MOST_DELAYS:
-            step = np.ptp(delays) / _MOST_DELAYS
-            delays = np.round(delays / step) * step
-        return predictions.StopPredictor(self.model, delays.tolist(), trials=self.trials)
+        return predictions.StopPredictor(self.model, predictions.rounded_delays(self.stop_trials), trials=self.trials)
 
     @cached_property
     def inhibition(self) -> predictions.StopPredictor:
         """For delays close enough to draw a curve through."""
         seen = [0.0] if self.stop_trials is None else numbers(self.stop_trials, "SSD")
-        delays = np.linspace(min(0, *seen), max(1.8, *seen), 73)
+        delays = np.linspace(min(0, np.min(seen)), max(1.8, np.max(seen)), 73)
         return predictions.StopPredictor(self.model, delays.tolist(), trials=self.trials)
 
     @cached_property

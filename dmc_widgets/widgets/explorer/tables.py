@@ -122,7 +122,9 @@ def _stopping(snapshot: Snapshot) -> dict[str, float]:
 def answers(table: pd.DataFrame) -> str:
     """A challenge's guesses beside the truth."""
     rows = [(str(name), [_number(value) for value in row]) for name, row in table.iterrows()]
-    return _html(["parameter", "your guess", "true value", "error"], rows)
+    return (
+        f'<div class="dmc-scroll" tabindex="0">{_html(["parameter", "your guess", "true value", "error"], rows)}</div>'
+    )
 
 
 def numbers(snapshots: dict[str, Snapshot]) -> pd.DataFrame:

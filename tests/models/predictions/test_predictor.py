@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from scipy import stats
 
 import dmc_widgets as dmc
-from dmc_widgets.models.predictions import Observed, Predictor, predict
+from dmc_widgets.models.predictions import Observed, Predictor, binned, predict
 
 TWO = {"S": ["a", "b"]}, ["a", "b"]
 ONE = dmc.Design({"S": ["a"]}, ["a"])
@@ -111,3 +111,19 @@ def test_bad_input_is_explained():
         predict(model, model.defaults).quantiles([50])
     with pytest.raises(ValueError, match="no correct response"):
         Predictor(MODELS["unscored"](), split="accuracy")
+
+
+def test_binning_a_covariate_hardly_changes_a_prediction():
+    design = dmc.Design(*TWO, covariates={"x": (0, 1)})
+    model = dmc.DDM(design, derive={"v": lambda v, x: 3 * v * x})
+    data = model.simulate(model.defaults, 300, seed=1)
+    few = binned(design, data, most=40)
+    assert few.x.nunique() == 20
+    exact, close = (predict(model, model.defaults, trials=trials) for trials in (data, few))
+    np.testing.assert_allclose(close.cdf([0.4, 0.6, 1, 2]), exact.cdf([0.4, 0.6, 1, 2]), atol=1e-3)
+
+
+def test_times_can_come_in_any_order():
+    model = MODELS["full DDM"]()
+    found, times = predict(model, model.defaults), np.array([0.9, 0.4, 2, 0.4, 0.1])
+    np.testing.assert_allclose(found.density(times), np.dstack([found.density(time) for time in times]), rtol=1e-5)
