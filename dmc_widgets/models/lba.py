@@ -108,7 +108,7 @@ class LBA(RaceModel):
     presets = (
         Preset(
             Point.FAST_ERRORS,
-            {"A": 2, "B": 0.9, "mean_v.true": 3, "mean_v.false": 0},
+            {"A": 2, "B": 0.9, "mean_v.true": 4, "mean_v.false": 0.5},
             {"B": 0.05},
             "With the threshold just above the highest start points (a small B), most errors come from trials on which "
             "the wrong accumulator began next to it, and those end quickly.",

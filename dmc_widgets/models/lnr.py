@@ -81,8 +81,8 @@ class LNR(RaceModel):
         ),
         Preset(
             Point.BIAS,
-            {},
-            {"t0.last": 0.05},
+            {"t0": 0.35},
+            {"t0.last": 0.1},
             "A head start (t0) for one response makes it faster and more frequent, whether it is right or wrong.",
         ),
         Preset(

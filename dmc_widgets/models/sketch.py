@@ -69,7 +69,7 @@ def diffusion(
     *below, (upper, top) = bounds.items()
     lower, bottom = below[0] if below else (UNDECIDED, -math.inf)
     # The steps are short beside the distance to go, so a fast decision is drawn in as much detail as a slow one.
-    step = min(horizon / _STEPS, max(min(top - bottom, 2 * top) ** 2 / 50, horizon / _STEPS / 20))
+    step = min(horizon / _STEPS, max(min(top - bottom, 2 * top) ** 2 / 200, horizon / _STEPS / 20))
     rng, count = rng.spawn(1)[0], math.ceil(horizon / step)
     heights = start + np.append(0, np.cumsum(drift * step + math.sqrt(step) * rng.standard_normal(count)))
     margin = _OVERSHOOT * math.sqrt(step)

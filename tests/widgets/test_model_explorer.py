@@ -63,7 +63,7 @@ def line(buffer):
     return np.frombuffer(buffer, "<f4").reshape(2, -1)
 
 
-def run(explorer, **names):
+def run(explorer, /, **names):
     names |= {"dmc": dmc, "model": explorer.model}
     exec(explorer.python(), names)
     return names

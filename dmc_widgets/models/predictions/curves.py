@@ -125,6 +125,7 @@ class Evaluated:
         weights, logs, spare, parts = np.zeros((4, times.size))
         tolerances = self._curves.plan.tolerances[groups[firsts]]
         plan = self._curves.plan._replace(groups=layout, times=times.ravel(), weights=weights, tolerances=tolerances)
-        evaluation.log_likelihood(plan, self._work._replace(logs=logs, spare=spare, parts=parts))
+        with np.errstate(all="ignore"):  # A user's density meets times here that are far beyond any data.
+            evaluation.log_likelihood(plan, self._work._replace(logs=logs, spare=spare, parts=parts))
         self._curves.model.raise_deferred()
         return np.where(logs < np.inf, logs, -np.inf).reshape(rows, width)

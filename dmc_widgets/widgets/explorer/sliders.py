@@ -22,7 +22,7 @@ class Sliders(anywidget.AnyWidget):  # type: ignore[misc]
 
     _esm = Path(__file__).with_suffix(".js")
     rows = traitlets.List[dict[str, Any]]().tag(sync=True)
-    values = traitlets.Dict[str, float]().tag(sync=True)
+    values = traitlets.Dict().tag(sync=True)
 
     def __init__(self, descriptions: Mapping[str, Parameter], moved: Callable[[str], None]) -> None:
         self._moved, self._known = moved, {name: float(one.default) for name, one in descriptions.items()}
