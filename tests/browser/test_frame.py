@@ -10,15 +10,13 @@ from dmc_widgets.figures import palette
 DEMO = """
 import bqplot, ipywidgets, pandas as pd
 from dmc_widgets.figures import palette
-from dmc_widgets.models.parameter import T0
 from dmc_widgets.widgets.frame import Frame, box
 from dmc_widgets.widgets.plots import Legend, figure
-from dmc_widgets.widgets.sliders import ParameterSlider
 
 class Demo(Frame):
     def __init__(self):
         super().__init__("A demo", "<b>not bold</b>")
-        self.slider, go = ParameterSlider("t0", T0), ipywidgets.Button(description="Go")
+        self.slider, go = ipywidgets.FloatSlider(0.2, max=1, step=0.01), ipywidgets.Button(description="Go")
         self.slider.observe(lambda _: self.refresh_python(), "value")
         go.on_click(lambda _: self.background.start(self.work, self.message.show))
         x, y = bqplot.LinearScale(), bqplot.LinearScale()
@@ -53,7 +51,7 @@ def test_the_frame_works_by_clicks(open_app, front_end):
     expect(page.locator(".axislabel").first).to_have_css("fill", "rgba(255, 255, 255, 0.87)")
 
     page.get_by_role("button", name="Show the Python").click()
-    page.locator(".dmc-slider").get_by_role("slider").press("ArrowRight")
+    page.locator(".dmc-widget").get_by_role("slider").press("ArrowRight")
     expect(page.locator(".dmc-code")).to_have_text("t0 = 0.21")
 
     assert saved(page, "Save numbers").read_text("utf-8-sig").split() == ["label", "'=1+1"]
