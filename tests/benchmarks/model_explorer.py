@@ -1,5 +1,7 @@
 """Time from a slider's input to the painted redraw of every plot, in Chromium. The targets are 50 and 100 ms.
 
+The last column is the CPU time of the page's main thread for a move, which a busy machine disturbs less.
+
 python -m tests.benchmarks.model_explorer [voila|lab] [part of a model's name]
 """
 
@@ -46,19 +48,21 @@ WATCH = """() => {
         requestAnimationFrame(() => scheduler.postTask(() => {
             painted = performance.now();
             clearTimeout(quiet);
-            quiet = setTimeout(() => window.report?.(painted - input), 100);
+            quiet = setTimeout(() => window.report?.(painted - input), 40);
         }, { priority: "user-blocking" }));
     }).observe(picture, { subtree: true, childList: true });
 }"""
 
 
 def drag(page):
-    """Milliseconds for each step of a drag of the first slider."""
+    """Milliseconds for each step of a drag of the first slider, while the animation plays."""
     page.evaluate(WATCH)
-    handle = page.locator(".dmc-slider").get_by_role("slider").first.bounding_box()
-    x, y = handle["x"] + handle["width"] / 2, handle["y"] + handle["height"] / 2
+    slider = page.get_by_role("slider").first
+    track, share = slider.bounding_box(), slider.evaluate("s => (s.value - s.min) / (s.max - s.min)")
+    x, y = track["x"] + 8 + share * (track["width"] - 16), track["y"] + track["height"] / 2
     page.mouse.move(x, y)
     page.mouse.down()
+    page.wait_for_timeout(200)
     times = []
     for move in range(MOVES + 2):
         page.evaluate("void (window.pending = redrawn())")
@@ -68,18 +72,28 @@ def drag(page):
     return times[2:]
 
 
+def cpu_seconds(session):
+    return next(
+        one["value"] for one in session.send("Performance.getMetrics")["metrics"] if one["name"] == "TaskDuration"
+    )
+
+
 def main(front_end="voila", only=""):
-    print(f"{f'{front_end}, with data and a ghost':<32}{'median ms':>10}{'95% ms':>10}")
+    print(f"{f'{front_end}, with data and a ghost':<32}{'median ms':>10}{'95% ms':>10}{'page CPU ms':>13}")
     with Harness() as harness:
         page = harness.open(SET_UP, front_end, height=1400)
         menu = page.get_by_role("combobox").filter(has_text="full DDM")
         menu.wait_for()
+        session = page.context.new_cdp_session(page)
+        session.send("Performance.enable", {"timeDomain": "threadTicks"})
         for index, option in enumerate(menu.locator("option").all_text_contents()):
             if (name := " ".join(option.split())) and only in name:
                 menu.select_option(index=index)
                 page.locator(f".shown-{index} .dmc-table").wait_for()
                 page.wait_for_timeout(700)
-                print("{:<32}{:>10.0f}{:>10.0f}".format(name, *np.quantile(drag(page), [0.5, 0.95])))
+                start, (median, slow) = cpu_seconds(session), np.quantile(drag(page), [0.5, 0.95])
+                cpu = 1000 * (cpu_seconds(session) - start) / (MOVES + 2)
+                print(f"{name:<32}{median:>10.0f}{slow:>10.0f}{cpu:>13.0f}")
         harness.close_pages()
 
 

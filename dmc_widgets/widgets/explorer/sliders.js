@@ -7,6 +7,7 @@ function addRow(model, el, { name, symbol, meaning, low, high, decimals }) {
   [name, symbol, meaning].forEach((text, place) => (row.firstChild.children[place].textContent = text));
   const [slider, box] = row.querySelectorAll("input");
   Object.assign(slider, { ariaLabel: `${name}: ${meaning}`, step: `1e${-decimals}` });
+  slider.dataset.lmSuppressShortcuts = true; // Or JupyterLab would take the arrow keys for moving between cells.
   box.ariaLabel = name;
   el.append(row);
 
@@ -40,7 +41,6 @@ function addRow(model, el, { name, symbol, meaning, low, high, decimals }) {
 
 function render({ model, el }) {
   el.classList.add("dmc-sliders");
-  el.dataset.lmSuppressShortcuts = true; // Or JupyterLab would take the arrow keys for moving between cells.
   for (const row of model.get("rows")) addRow(model, el, row);
 }
 
