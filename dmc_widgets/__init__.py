@@ -3,10 +3,12 @@
 from dmc_widgets import priors
 from dmc_widgets.data import datasets
 from dmc_widgets.data.checks import DataError
+from dmc_widgets.fitting.groups import fit_hierarchical
 from dmc_widgets.fitting.single import classic_fit, fit, resume
 from dmc_widgets.models.custom_race import Accumulator, Race
 from dmc_widgets.models.ddm import DDM
 from dmc_widgets.models.design import Design
+from dmc_widgets.models.group_simulation import simulate_group
 from dmc_widgets.models.lba import LBA
 from dmc_widgets.models.lnr import LNR
 from dmc_widgets.models.mixture import Mixture
@@ -18,6 +20,10 @@ from dmc_widgets.models.stop_signal import StopSignal
 from dmc_widgets.models.user_functions import ModelError
 from dmc_widgets.models.wald import Wald
 from dmc_widgets.results.fit import ConvergenceWarning, Fit
+from dmc_widgets.results.group_fit import GroupFit
+from dmc_widgets.results.literature_report import literature_report
+from dmc_widgets.results.marginals import sensitivity
+from dmc_widgets.results.prior_predictive import prior_predictions
 from dmc_widgets.sampling.classic import ClassicSampler
 from dmc_widgets.studies.calibration import calibrate
 from dmc_widgets.studies.simulator_check import check_model
@@ -25,12 +31,21 @@ from dmc_widgets.studies.simulator_check import check_model
 # Plotting and widget libraries take seconds to import, so these load on first use.
 lazy from dmc_widgets import figures, teaching
 lazy from dmc_widgets.figures.report import report
+lazy from dmc_widgets.fitting.each import fit_each
 lazy from dmc_widgets.models import predictions
 lazy from dmc_widgets.results.comparison import bayes_factor, compare
+lazy from dmc_widgets.sampling.classic_group import ClassicGroupSampler
+lazy from dmc_widgets.studies.design_planning import plan_design
+lazy from dmc_widgets.studies.examples import paper_example
+lazy from dmc_widgets.studies.model_recovery import recover_models
+lazy from dmc_widgets.studies.recovery import recover
+lazy from dmc_widgets.widgets.design_planner import DesignPlanner
 lazy from dmc_widgets.widgets.literature_priors import LiteraturePriors
 lazy from dmc_widgets.widgets.model_comparison import ModelComparison
 lazy from dmc_widgets.widgets.model_explorer import ModelExplorer
 lazy from dmc_widgets.widgets.prior_posterior import PriorPosterior
+lazy from dmc_widgets.widgets.recovery_runner import RecoveryRunner
+lazy from dmc_widgets.widgets.shrinkage import Shrinkage
 lazy from dmc_widgets.widgets.trace_viewer import TraceViewer
 
 __version__ = "0.1.0"
@@ -40,11 +55,14 @@ __all__ = [
     "LBA",
     "LNR",
     "Accumulator",
+    "ClassicGroupSampler",
     "ClassicSampler",
     "ConvergenceWarning",
     "DataError",
     "Design",
+    "DesignPlanner",
     "Fit",
+    "GroupFit",
     "LiteraturePriors",
     "Mixture",
     "Model",
@@ -54,6 +72,8 @@ __all__ = [
     "Parameter",
     "PriorPosterior",
     "Race",
+    "RecoveryRunner",
+    "Shrinkage",
     "SimulatorModel",
     "Staircase",
     "StopSignal",
@@ -67,9 +87,19 @@ __all__ = [
     "datasets",
     "figures",
     "fit",
+    "fit_each",
+    "fit_hierarchical",
+    "literature_report",
+    "paper_example",
+    "plan_design",
     "predictions",
+    "prior_predictions",
     "priors",
+    "recover",
+    "recover_models",
     "report",
     "resume",
+    "sensitivity",
+    "simulate_group",
     "teaching",
 ]

@@ -1,4 +1,6 @@
-"""Each model's density straight from its definition, in slow, high-precision arithmetic. They share no code with ours."""
+"""Each model's density straight from its definition, in slow, precise arithmetic that shares no code with ours."""
+
+from itertools import pairwise
 
 import mpmath
 import numpy as np
@@ -45,7 +47,7 @@ def wald(t, v, B, A):
         edges = B + A * np.concatenate([[0], np.geomspace(1e-4, 0.1, 5), np.linspace(0.2, 1, 9)])
         rule = [
             (mp.mpf(a + (b - a) * (x + 1) / 2), (b - a) * w / 2 / A)
-            for a, b in zip(edges, edges[1:], strict=False)
+            for a, b in pairwise(edges)
             for x, w in zip(nodes, weights, strict=True)
         ]
         return tuple(sum(w * f(b) for b, w in rule) for f in (density, survivor))

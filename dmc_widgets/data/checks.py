@@ -16,6 +16,7 @@ _MEANINGS = {
     "S": "the stimulus",
     "R": "the response",
     "RT": "the response time in seconds",
+    "subject": "who each trial is from",
     "SSD": "the stop-signal delay in seconds, missing on go trials",
 }
 
@@ -92,7 +93,7 @@ def check_plausible(data: pd.DataFrame) -> None:
     if "subject" in data.columns and len(people := labels_in(data, "subject")[1]) > 1:
         raise DataError(
             f"Column 'subject' names {len(people)} people, and one fit describes one person. Select one, as in "
-            f"data[data.subject == {data['subject'].dropna().tolist()[0]!r}], or drop the column to pool them."
+            f"data[data.subject == {data['subject'].dropna().tolist()[0]!r}], or use fit_each or fit_hierarchical."
         )
     if np.isnan(rt).all():
         raise DataError("Column 'RT' is empty in every row, so there are no response times to fit.")

@@ -1,13 +1,31 @@
-"""A line of text that shows how far a fit has got."""
+"""Runs a sampler under a line of text that shows how far it has got."""
 
 import sys
+from collections.abc import Callable, Iterable
+from contextlib import closing, suppress
+from threading import Event
 from time import monotonic
 
+from dmc_widgets.numerics.jit import is_compiled
 from dmc_widgets.sampling.automatic import Progress
+
+type Report = bool | Callable[[Progress], None]
 
 _QUIET_SECONDS = 0.5  # A fit that is over by then shows nothing.
 _REDRAW_SECONDS = 0.2
 _BAR = 20
+
+
+def follow(updates: Iterable[Progress], progress: Report, stop: Event | None, entry_point: object) -> None:
+    """Run a sampler, whose compiled part is `entry_point`, until it ends, `stop` is set or the user interrupts."""
+    with closing(ProgressLine()) as line, suppress(KeyboardInterrupt):
+        if progress is True and not is_compiled(entry_point):
+            line.show("Compiling the sampler. This takes some seconds, once after installing.")
+        for update in updates:
+            if progress:
+                (line if progress is True else progress)(update)
+            if stop is not None and stop.is_set():
+                break
 
 
 class ProgressLine:

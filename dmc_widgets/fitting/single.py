@@ -1,8 +1,6 @@
 """Fitting one participant."""
 
 import secrets
-from collections.abc import Callable
-from contextlib import closing, suppress
 from dataclasses import replace
 from threading import Event
 
@@ -10,19 +8,16 @@ import numpy as np
 import pandas as pd
 
 from dmc_widgets.data.checks import check_plausible, check_seconds
-from dmc_widgets.fitting.progress import ProgressLine
+from dmc_widgets.fitting.progress import Report, follow
 from dmc_widgets.models.model import Model
 from dmc_widgets.models.prior import JointPrior, Priors
 from dmc_widgets.numerics.convergence import MIN_ESS
-from dmc_widgets.numerics.jit import is_compiled
 from dmc_widgets.numerics.threads import serial_blas
 from dmc_widgets.results.fit import Fit
-from dmc_widgets.sampling.automatic import CHAINS, AutomaticSampler, Kept, Progress
+from dmc_widgets.sampling.automatic import CHAINS, AutomaticSampler, Kept
 from dmc_widgets.sampling.classic import ClassicSampler
 from dmc_widgets.sampling.metropolis import iterate
 from dmc_widgets.sampling.population import Population
-
-type Report = bool | Callable[[Progress], None]
 
 _FEWEST_TO_RESUME_FROM = 50  # Draws per chain.
 
@@ -80,6 +75,13 @@ def check_data(model: Model, data: pd.DataFrame) -> None:
         check_seconds(data, "SSD")
 
 
+def chosen_seed(seed: int | None) -> int:
+    """The user's seed, or a fresh one, so that every result can be reproduced."""
+    if seed is not None and not (isinstance(seed, int | np.integer) and seed >= 0):
+        raise ValueError(f"seed must be a whole number, 0 or more, not {seed!r}.")
+    return secrets.randbits(32) if seed is None else int(seed)
+
+
 def sample(
     model: Model,
     data: pd.DataFrame,
@@ -92,9 +94,7 @@ def sample(
     stop: Event | None = None,
 ) -> Fit:
     """`fit` for callers that report on convergence themselves: it neither judges the data nor warns."""
-    if seed is not None and not (isinstance(seed, int | np.integer) and seed >= 0):
-        raise ValueError(f"seed must be a whole number, 0 or more, not {seed!r}.")
-    joint, seed = JointPrior(model, prior), secrets.randbits(32) if seed is None else int(seed)
+    joint, seed = JointPrior(model, prior), chosen_seed(seed)
     no_draws = np.empty((CHAINS, 0, len(joint))), np.empty((CHAINS, 0))
     return _run(Fit(model, data.copy(), joint, *no_draws, seed, target_ess=ess), max_evaluations, progress, stop)
 
@@ -126,16 +126,9 @@ def _run(start: Fit, max_evaluations: int | None, progress: Report, stop: Event 
     earlier = None
     if start.ending != "by hand" and start.values.shape[1] >= _FEWEST_TO_RESUME_FROM:
         earlier = Kept(start.prior.to_coordinates(start.values), start.log_likelihood)
-    with closing(ProgressLine()) as line, serial_blas():
-        if progress is True and not is_compiled(iterate):
-            line.show("Compiling the sampler. This takes some seconds, once after installing.")
-        sampler = AutomaticSampler(Population(start.prior, start.data, rng), start.target_ess, max_evaluations)
-        with suppress(KeyboardInterrupt):
-            for update in sampler.run(earlier):
-                if progress:
-                    (line if progress is True else progress)(update)
-                if stop is not None and stop.is_set():
-                    break
+    sampler = AutomaticSampler(Population(start.prior, start.data, rng), start.target_ess, max_evaluations)
+    with serial_blas():
+        follow(sampler.run(earlier), progress, stop, iterate)
     positions, log_likelihood = sampler.kept
     return replace(
         start,

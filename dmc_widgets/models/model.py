@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from dmc_widgets.data.labels import listing, suggestion
-from dmc_widgets.models import simulation
+from dmc_widgets.models import simulation, truth
 from dmc_widgets.models.design import Cell, Design
 from dmc_widgets.models.likelihood import Likelihood
 from dmc_widgets.models.parameter import Limit, Parameter
@@ -19,9 +19,6 @@ from dmc_widgets.models.pathways import Pathway
 from dmc_widgets.models.staircase import DEFAULT_STAIRCASE, Delays, Staircase, with_stop_signals
 from dmc_widgets.models.trials import conditions, rows_by_code
 from dmc_widgets.numerics.arrays import Floats, Ints, Seed
-
-TRUE_VALUES = "true_values"
-"""The key in a simulated table's `attrs` that holds the parameters behind it."""
 
 
 class Model(ABC):
@@ -178,7 +175,7 @@ class Model(ABC):
                     trials, outcomes = ssd.run(trials, lambda table: self.simulate_outcomes(values, table, rng))
         outcomes = outcomes or self.simulate_outcomes(values, trials, rng)
         data = simulation.with_outcomes(trials[[*self.design.factors, *self.numeric_columns]], self.design, *outcomes)
-        data.attrs = {TRUE_VALUES: values}
+        truth.record_person(data, values)
         return data
 
     def simulate_outcomes(self, values: Theta, trials: pd.DataFrame, rng: np.random.Generator) -> tuple[Ints, Floats]:
@@ -194,10 +191,8 @@ class Model(ABC):
 
     def true_values(self, data: pd.DataFrame) -> dict[str, float] | None:
         """The parameters that these data were simulated from, if they were this model's."""
-        values = data.attrs.get(TRUE_VALUES)
-        if not isinstance(values, dict) or values.keys() != self.members.keys():
-            return None
-        return {name: values[name] for name in self.members}
+        values = truth.of_person(data)
+        return {name: values[name] for name in self.members} if values.keys() == self.members.keys() else None
 
     def _heading(self) -> str:
         return f"{self.name} with {len(self.members)} free parameters: {', '.join(self.members)}"

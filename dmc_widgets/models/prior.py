@@ -1,7 +1,7 @@
 """The prior of a whole model: a distribution for each parameter, truncated as one by the model's joint limits."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -35,14 +35,22 @@ class PriorTable(NamedTuple):
     shifts: Floats
 
 
+def prior_table(distributions: Sequence[Distribution], scales: Sequence[Scale]) -> PriorTable:
+    components = [distribution.components() for distribution in distributions]
+    starts, count = np.cumsum([0, *map(len, components)]), len(components)
+    rows = np.concatenate(components) if components else np.empty((0, 0))
+    return PriorTable(rows, starts, np.array(scales, dtype=np.int64), np.full(count, -1), np.zeros(count))
+
+
 class JointPrior(Mapping[str, Distribution]):
     """A user's priors merged over a model's defaults, each cut to its parameter's bounds.
 
     As a mapping it has an entry for each free parameter, in order, with `Ter` in place of any `t0` whose prior was
-    stated that way. Samplers move in its *coordinates*: each of those entries, on its distribution's sampling scale.
+    stated that way. Samplers move in its *coordinates*: each of those entries, on its distribution's sampling scale
+    unless `scales` says otherwise.
     """
 
-    def __init__(self, model: Model, priors: Priors | None = None) -> None:
+    def __init__(self, model: Model, priors: Priors | None = None, scales: Sequence[Scale] = ()) -> None:
         if not isinstance(priors, Mapping | None):
             raise TypeError("prior must map parameters to distributions, as in {'t0': priors.Normal(0.3, 0.1)}.")
         self.model = model
@@ -79,12 +87,8 @@ class JointPrior(Mapping[str, Distribution]):
                     f"The prior for {name!r}, {distribution}, allows no value that it can take: "
                     f"{description.limit(name, 0).rule}. Move the prior into that range."
                 ) from None
-        self._scales = [distribution.sampling_scale for distribution in self.values()]
-        components = [distribution.components() for distribution in self.values()]
-        starts = np.cumsum([0, *map(len, components)])
-        self.table = PriorTable(
-            np.concatenate([np.empty((0, 9)), *components]), starts, np.array(self._scales), partners, shifts
-        )
+        self.scales = list(scales or (distribution.sampling_scale for distribution in self.values()))
+        self.table = prior_table(list(self.values()), self.scales)._replace(partners=partners, shifts=shifts)
 
     def __getitem__(self, name: str) -> Distribution:
         return self._distributions[name]
@@ -100,7 +104,7 @@ class JointPrior(Mapping[str, Distribution]):
 
     def to_values(self, coordinates: Floats) -> Floats:
         """Parameter values from coordinates, both along the last axis."""
-        values = np.stack([from_scale(coordinates[..., j], scale) for j, scale in enumerate(self._scales)], axis=-1)
+        values = np.stack([from_scale(coordinates[..., j], scale) for j, scale in enumerate(self.scales)], axis=-1)
         return values - self._ter_less_t0(values)
 
     def to_coordinates(self, values: Floats) -> Floats:
@@ -112,7 +116,7 @@ class JointPrior(Mapping[str, Distribution]):
 
     def scaled(self, stated: Floats) -> Floats:
         """Coordinates from the quantities that the priors are on."""
-        return np.stack([to_scale(stated[..., j], scale) for j, scale in enumerate(self._scales)], axis=-1)
+        return np.stack([to_scale(stated[..., j], scale) for j, scale in enumerate(self.scales)], axis=-1)
 
     def _ter_less_t0(self, values: Floats) -> Floats:
         partners = self.table.partners
@@ -144,19 +148,37 @@ class JointPrior(Mapping[str, Distribution]):
 
 
 @inlined
+def _unscaled(x: float, scale: int) -> float:
+    return math.exp(x) if scale == Scale.LOG.value else normal_cdf(x) if scale == Scale.PROBIT.value else x
+
+
+@inlined
+def log_entry(table: PriorTable, j: int, x: float) -> float:
+    """The log density of one coordinate."""
+    scale = table.scales[j]
+    log_slope = x if scale == Scale.LOG.value else -0.5 * x * x - LOG_ROOT_2PI if scale == Scale.PROBIT.value else 0.0
+    total = log_slope + log_density(table.components, table.starts[j], table.starts[j + 1], _unscaled(x, scale))
+    return total if total < INF else -INF
+
+
+@inlined
+def fill_values(table: PriorTable, coordinates: Floats, values: Floats) -> bool:
+    """Turn coordinates into the parameters' values, and say whether every t0 that comes from a Ter is 0 or more."""
+    for j in range(coordinates.size):
+        values[j] = _unscaled(coordinates[j], table.scales[j]) - table.shifts[j]
+    possible = True
+    for j in range(coordinates.size):
+        if table.partners[j] >= 0:
+            values[j] -= 0.5 * values[table.partners[j]]
+        if table.partners[j] >= 0 or table.shifts[j] > 0:
+            possible &= values[j] >= 0.0
+    return possible
+
+
+@inlined
 def log_prior(table: PriorTable, coordinates: Floats, values: Floats) -> float:
     """The prior's log density in coordinates, up to the joint limits. It fills in the parameters' values."""
     total = 0.0
     for j in range(coordinates.size):
-        x = coordinates[j]
-        if table.scales[j] == Scale.LOG.value:
-            total, x = total + x, math.exp(x)
-        elif table.scales[j] == Scale.PROBIT.value:
-            total, x = total - 0.5 * x * x - LOG_ROOT_2PI, normal_cdf(x)
-        total += log_density(table.components, table.starts[j], table.starts[j + 1], x)
-        values[j] = x - table.shifts[j]
-    for j in range(coordinates.size):
-        if table.partners[j] >= 0:
-            values[j] -= 0.5 * values[table.partners[j]]
-            total = total if values[j] >= 0.0 else -INF
-    return total if total < INF else -INF
+        total += log_entry(table, j, coordinates[j])
+    return total if fill_values(table, coordinates, values) else -INF

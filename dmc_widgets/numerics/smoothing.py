@@ -47,4 +47,4 @@ class Smoothed:
     def log_survivor(self, times: Floats) -> Floats:
         t = np.maximum(times, 1e-300)
         running = np.interp(np.log(t), self._grid, self._survivor, self._count, 0) + 1 / (1 + t)
-        return np.log((running + self._total - 1 - self._count) / self._total)
+        return np.log((running + (self._total - 1 - self._count)) / self._total)

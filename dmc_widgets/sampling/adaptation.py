@@ -14,8 +14,15 @@ from dmc_widgets.sampling.population import Population
 _BATCH_COST = 1e7  # About 50 ms, after which control returns for progress and for stopping.
 _OVERHEAD_PER_PARAMETER = 25  # What a proposal costs beside the likelihood, in the same units.
 _MOST_LEARNED_FROM = 12_000
-_FIRST_CHANCES = np.array([0, 0.2, 0.3, 0.3, 0.2])
+FIRST_CHANCES = np.array([0, 0.2, 0.3, 0.3, 0.2])
 _LEAST_CHANCES = np.array([0, 0.06, 0.04, 0.04, 0.02])  # By move, however badly it has done.
+
+
+def favour_reach(tally: Floats, size: int, least: Floats = _LEAST_CHANCES) -> tuple[Floats, float]:
+    """Chances that favour the moves that went farthest, and the squared jump per coordinate to expect of them."""
+    reach = (tally[:, SQUARED_JUMP] + 0.01) / (tally[:, TRIED] + 1) / size * (least > 0)
+    chances = least + (1 - least.sum()) * reach**3 / (reach**3).sum()
+    return chances, float(chances @ reach)
 
 
 class Adaptation:
@@ -29,7 +36,7 @@ class Adaptation:
         self.population, self.size = population, len(population.prior)
         self.shape = straightening.identity_shape(self.size)
         self.jump = 0.3
-        self._chances, self._tally = _FIRST_CHANCES, np.zeros((len(Move), 3))
+        self._chances, self._tally = FIRST_CHANCES, np.zeros((len(Move), 3))
 
     @property
     def cost(self) -> float:
@@ -54,10 +61,8 @@ class Adaptation:
     def retune(self) -> None:
         """Favour the moves that have gone farthest since the last call."""
         if self._tally.any():
-            reach = (self._tally[:, SQUARED_JUMP] + 0.01) / (self._tally[:, TRIED] + 1) / self.size
-            reach[Move.MIGRATION] = 0
-            self._chances = _LEAST_CHANCES + (1 - _LEAST_CHANCES.sum()) * reach**3 / (reach**3).sum()
-            self.jump, self._tally = float(self._chances @ reach), np.zeros_like(self._tally)
+            self._chances, self.jump = favour_reach(self._tally, self.size)
+            self._tally = np.zeros_like(self._tally)
 
     def learn(self, positions: Floats, effective: float | None = None) -> None:
         """Straighten by these positions, shaped (iteration, chain, parameter), which are worth `effective` draws."""

@@ -75,7 +75,7 @@ class AutomaticSampler:
         """Sample until converged or at the limit, adding to the draws of an earlier run if there are any."""
         population = self.population
         if earlier is None:
-            yield from self.warm_up()
+            yield from self._warm_up()
             population.keep(population.rng.choice(len(population.positions), CHAINS, replace=False))
         else:
             self.kept = earlier
@@ -85,10 +85,10 @@ class AutomaticSampler:
         yield from self._sample()
         self.finished = True
 
-    def warm_up(self) -> Steps[None]:
+    def _warm_up(self) -> Steps[None]:
         """Leave many chains spread over the posterior, and its shape learned."""
         population, adaptation = self.population, self.adaptation
-        adaptation.learn_linear((yield from self._search()))
+        adaptation.learn_linear((yield from self.search()))
         for index, draws in enumerate(_WARM_UP_DRAWS):
             if self._must_sample:
                 return
@@ -100,7 +100,7 @@ class AutomaticSampler:
                 population.refine(population.positions, population.log_likelihood, MOST_COMPRESSION_ERROR / 3)
             adaptation.learn(positions[iterations // 4 :])
 
-    def _search(self) -> Steps[Floats]:
+    def search(self) -> Steps[Floats]:
         """Raise the likelihood's power from 0 to 1. At each rise the chains that fit worst give way to copies of
         those that fit best, and then all move. Returns their last few positions."""
         population, count = self.population, max(64, 12 * self._size)

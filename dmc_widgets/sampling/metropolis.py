@@ -10,7 +10,7 @@ from dmc_widgets.models.prior import PriorTable, log_prior
 from dmc_widgets.numerics.arrays import Floats, Ints
 from dmc_widgets.numerics.jit import compiled, helper
 from dmc_widgets.numerics.special import INF
-from dmc_widgets.sampling.moves import Move, choose_migrants, crossover, migration, redraw
+from dmc_widgets.sampling.moves import Move, choose, choose_migrants, crossover, migration, redraw
 from dmc_widgets.sampling.straightening import Shape, convert
 
 # The columns of `Chains.scores`, `Output.tally` and `Output.events`.
@@ -107,9 +107,7 @@ def iterate(
                 first = order[(turn + turns - 1) % turns]
                 migration(rng, sources, first, settings.jitter, proposal)
             else:
-                move, chance = Move.CROSSOVER.value, rng.random()
-                while move + 1 < settings.chances.size and chance >= settings.chances[move]:
-                    move, chance = move + 1, chance - settings.chances[move]
+                move = Move.CROSSOVER.value + choose(rng, settings.chances[Move.CROSSOVER.value :])
                 if move == Move.CROSSOVER.value:
                     first, second = crossover(rng, straight, k, settings.step, settings.jitter, proposal)
                 else:

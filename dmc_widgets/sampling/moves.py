@@ -28,6 +28,15 @@ def _below(rng: np.random.Generator, count: int) -> int:
 
 
 @inlined
+def choose(rng: np.random.Generator, chances: Floats) -> int:
+    """An index, by these chances."""
+    index, rest = 0, rng.random()
+    while index + 1 < chances.size and rest >= chances[index]:
+        index, rest = index + 1, rest - chances[index]
+    return index
+
+
+@inlined
 def crossover(
     rng: np.random.Generator, chains: Floats, k: int, step: float, jitter: float, proposal: Floats
 ) -> tuple[int, int]:

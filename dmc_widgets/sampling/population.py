@@ -42,7 +42,7 @@ class Population:
         self.likelihood = Likelihood(prior.model, data)
         self.evaluations = 0
         self._chains = Chains(np.empty((0, len(prior))), np.empty((0, 3)))
-        self._use_level(level)
+        self.use_level(level)
 
     @property
     def positions(self) -> Floats:
@@ -56,6 +56,10 @@ class Population:
     def log_posterior(self) -> Floats:
         """Up to a constant, as a density over the coordinates."""
         return self._chains.scores[:, LOG_PRIOR] + self.log_likelihood
+
+    @property
+    def target(self) -> Target:
+        return self._target
 
     @property
     def cost(self) -> int:
@@ -121,13 +125,13 @@ class Population:
         values, approximate = self.prior.to_values(positions[rows]), log_likelihood[rows]
         exact, first_level = self.likelihood.totals(values), self.level
         while self.level < EXACT_LEVEL and not np.allclose(approximate, exact, rtol=0, atol=error):
-            self._use_level(self.level + 1)
+            self.use_level(self.level + 1)
             approximate = self.likelihood.totals(values, self._target.plan)
         if self.level > first_level:
             self.place(self.positions)
         return self.level > first_level
 
-    def _use_level(self, level: int) -> None:
+    def use_level(self, level: int) -> None:
         plan = self.likelihood.plan(level)
         self.level, self._target = level, Target(self.prior.table, plan, self.likelihood.workspace(plan))
 

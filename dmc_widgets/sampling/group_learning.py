@@ -1,0 +1,112 @@
+"""Learns the hierarchical sampler's `Tuning` from its own draws."""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
+
+import numpy as np
+
+from dmc_widgets.models.population_density import PopulationTable
+from dmc_widgets.numerics.arrays import Floats
+from dmc_widgets.numerics.convergence import diagnose
+from dmc_widgets.sampling import straightening
+from dmc_widgets.sampling.adaptation import FIRST_CHANCES, favour_reach
+from dmc_widgets.sampling.group_moves import BLOCK_SIZES, State, Tuning
+from dmc_widgets.sampling.straightening import Shape
+from dmc_widgets.sampling.transport import StandIns, fill_standings, fit_stand_in
+
+type Mapper = Callable[[Callable[[int], Any], Iterable[int]], Iterable[Any]]
+
+_MOST_LEARNED_FROM = 4000
+_LEAST_BLOCK_CHANCES = np.array([0.1, 0.05, 0.05, 0.02, 0.01])
+T = dict(carry=5, move=0.8, most=20, power=1.0, sup=3, newton=1)
+
+
+def first_tuning(table: PopulationTable, each: Sequence[tuple[Floats, ...]], hypers: Floats, sds: Floats) -> Tuning:
+    """From each person's stand-in, and a guess at the population's coordinates and their SDs."""
+    people, count, stand_ins = len(each), table.first_correlation, StandIns(*map(np.array, zip(*each, strict=True)))
+    return Tuning(
+        stand_ins=stand_ins,
+        shapes=_stacked([straightening.linear_shape(np.zeros(table.varying), np.eye(table.varying))] * people),
+        redraws=np.full(people, 2 + table.varying // 2),
+        chances=np.tile(FIRST_CHANCES, (people, 1)),
+        shape=_expected_shape(table, stand_ins, hypers, 3 * sds),
+        carries=1 + count // T["carry"],
+        blocks=np.array([0.3, 0.3, 0.2, 0.1, 0.1]),
+        coordinates=np.full(count, 1 / count),
+        widths=6 * sds,
+    )
+
+
+def learn_tuning(
+    table: PopulationTable, old: Tuning, draws: State, tally: Floats, thinning: int, each: Mapper
+) -> Tuning:
+    """From draws shaped (chain, draw, ...), and the tally of the moves that made them."""
+    chains, length, people, size = draws.positions.shape
+    stride = -(-chains * length // _MOST_LEARNED_FROM)
+    hypers = draws.hypers[:, ::stride].reshape(-1, draws.hypers.shape[-1])
+    stand_ins = StandIns(*map(np.copy, old.stand_ins))
+
+    def learn_person(person: int) -> tuple[Shape, Floats, float]:
+        positions = draws.positions[:, ::stride, person].reshape(-1, size).copy()
+        log_likelihood = draws.log_likelihood[:, ::stride, person].ravel()
+        # Too few distinct draws would give a degenerate stand-in, from which the person could not move.
+        if np.unique(log_likelihood).size > size * (size + 3) / 2:
+            for part, new in zip(stand_ins, fit_stand_in(positions[:, table.order], log_likelihood), strict=True):
+                part[person] = new
+        standings = np.zeros((len(hypers), table.varying))
+        fill_standings(table, stand_ins, hypers, person, positions, standings, np.eye(size), np.zeros((size + 1, size)))
+        chances, jump = favour_reach(tally[person], table.varying)
+        effective = len(hypers) * min(jump * old.redraws[person] * thinning * stride / 3, 1)
+        standings = np.nan_to_num(standings).clip(-8, 8)
+        if _supports_shape(effective, table.varying):
+            return straightening.learn(standings, effective), chances, jump
+        return straightening.linear_shape(standings.mean(axis=0), np.eye(table.varying)), chances, jump
+
+    shapes, chances, jumps = zip(*each(learn_person, range(people)), strict=True)
+    count, sds = table.first_correlation, hypers.std(axis=0)
+    ess = np.nan_to_num(diagnose(draws.hypers[..., :count]).ess).clip(1, chains * length)
+    sds = np.maximum(sds, old.widths / 60)
+    if _supports_shape(effective := float(np.median(ess)), count):
+        shape = straightening.learn(hypers[:, :count], effective)
+    else:
+        shape = _expected_shape(table, stand_ins, hypers.mean(axis=0), 3 * sds)
+    need = (chains * length / ess[shape.order]) ** T["power"]
+    return Tuning(
+        stand_ins=stand_ins,
+        shapes=_stacked(shapes),
+        redraws=np.ceil(T["move"] / np.array(jumps)).clip(2, T["most"]).astype(np.int64),
+        chances=np.array(chances),
+        shape=shape,
+        carries=old.carries,
+        blocks=favour_reach(tally[-1][: BLOCK_SIZES.size], 1, _LEAST_BLOCK_CHANCES)[0],
+        coordinates=need / need.sum(),
+        widths=6 * sds,
+    )
+
+
+def _supports_shape(effective: float, size: int) -> bool:
+    return effective > 10 + T["sup"] * size
+
+
+def _expected_shape(table: PopulationTable, stand_ins: StandIns, hypers: Floats, widest: Floats) -> Shape:
+    """The population's posterior as the stand-ins predict it, for as long as there are too few draws to tell."""
+    count, varying = table.first_correlation, table.varying
+    precision, slope = np.diag(widest[:count] ** -2.0), np.zeros(count)
+    for person, (centre, own_slope, curvature) in enumerate(zip(*stand_ins, strict=True)):
+        locations, scales = table.locations[person, table.order], table.scales[person, table.order[:varying]]
+        variances = np.append(np.exp(2 * hypers[scales]), np.zeros(len(centre) - varying))
+        damping = np.linalg.inv(np.eye(len(centre)) + curvature * variances)
+        information = damping @ curvature
+        precision[np.ix_(locations, locations)] += information
+        slope[locations] += damping @ own_slope - information @ (hypers[locations] - centre)
+        precision[np.ix_(scales, scales)] += 2 * (information**2 * np.outer(variances, variances))[:varying, :varying]
+    covariance = np.linalg.inv(precision)
+    return straightening.linear_shape(hypers[:count] + T["newton"] * covariance @ slope, np.linalg.cholesky(covariance))
+
+
+def _stacked(shapes: Sequence[Shape]) -> Shape:
+    most = max(shape.curvature.size for shape in shapes)
+    padded = [
+        one._replace(pairs=np.resize(one.pairs, (most, 2)), curvature=np.resize(one.curvature, most)) for one in shapes
+    ]
+    return Shape(*map(np.array, zip(*padded, strict=True)))
