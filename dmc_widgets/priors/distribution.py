@@ -41,6 +41,10 @@ class Distribution(ABC):
     def truncated(self, lower: float = -math.inf, upper: float = math.inf) -> Distribution:
         """The part of this distribution within the bounds, rescaled to total 1."""
 
+    def with_bounds(self, lower: float, upper: float) -> Distribution:
+        """This distribution with these bounds in place of any that it was given."""
+        return self.truncated(lower, upper)
+
     def logpdf(self, x: ArrayLike) -> Any:
         values = np.array(x, dtype=float, order="C")
         out = np.empty_like(values)
@@ -174,6 +178,9 @@ class Parametric(Distribution):
         part = replace(self, lower=max(self.lower, lower), upper=min(self.upper, upper))
         _ = part._kept
         return part
+
+    def with_bounds(self, lower: float, upper: float) -> Self:
+        return replace(self, lower=lower, upper=upper)
 
     def __repr__(self) -> str:
         given = [f"{value:g}" for value in self.arguments.values()]

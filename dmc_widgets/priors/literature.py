@@ -176,6 +176,20 @@ def standing(estimates: pd.DataFrame, values: Mapping[str, float]) -> pd.DataFra
     return pd.DataFrame.from_dict(rows, orient="index").rename_axis("parameter")
 
 
+def nearest(estimates: pd.DataFrame, parameter: str, value: float, n: int = 3) -> pd.DataFrame:
+    """The rows, of a table with `parameter` and `estimate`, that are closest to a value once both are comparable."""
+    rows = estimates[estimates["parameter"] == parameter]
+    distances = np.abs(comparable(parameter, rows["estimate"].to_numpy()) - abs(value)).reshape(-1, len(rows))
+    return rows.iloc[np.argsort(distances.min(axis=0), kind="stable")[:n]]
+
+
+def histogram(parameter: str, values: Floats, end: float) -> tuple[Floats, Floats]:
+    """The bin edges from 0 to `end`, and the comparable estimates' density. Any beyond the end count in the total."""
+    pooled = comparable(parameter, values)
+    counts, edges = np.histogram(pooled, 60 if len(pooled) > 200 else 40, (0, end))
+    return edges, counts / (max(len(pooled), 1) * edges[1])
+
+
 def _by_parameter(table: pd.DataFrame, study: str | None = None) -> dict[str, Floats]:
     if isinstance(table, pd.DataFrame) and {"parameter", "estimate"} <= set(table):
         if unknown := set(table["parameter"]) - set(PARAMETERS):

@@ -95,8 +95,11 @@ class Mixture(Distribution):
     def truncated(self, lower: float = -math.inf, upper: float = math.inf) -> Self:
         if lower <= self.support[0] and self.support[1] <= upper:
             return self
+        return self.with_bounds(max(self.lower, lower), min(self.upper, upper))
+
+    def with_bounds(self, lower: float, upper: float) -> Self:
         part = copy(self)
-        part._bound(max(self.lower, lower), min(self.upper, upper))
+        part._bound(lower, upper)
         return part
 
     def _key(self) -> tuple[object, ...]:

@@ -90,6 +90,9 @@ class Marginal:
     true: float | None = None
     effective: float | None = None
 
+    def before_data(self) -> Marginal:
+        return replace(self, draws=None)
+
     @cached_property
     def _scaled_posterior(self) -> Curve:
         """Smoothing on the sampling scale keeps a spike at 0, as a rare failure's chance has, from being flattened."""
@@ -148,7 +151,7 @@ class Marginal:
         if bound in (self.description.lower, self.description.upper):
             found.append(
                 f"{self.name} is pressed against {bound:g}, the limit of what it can be. "
-                "Its median and interval overstate its distance from there. Consider fixing it."
+                f"These data cannot tell it from {bound:g}, though its interval stops short of that."
             )
         elif not math.isnan(bound):
             found.append(
@@ -161,6 +164,11 @@ class Marginal:
                 f"{self.interval[1]:.3g}. Check the prior, the units and the model."
             )
         return found
+
+
+def draws_curve(draws: Floats) -> tuple[Curve, Floats]:
+    """The density and the interval of draws that have no prior of their own."""
+    return smooth(draws), np.quantile(draws, _LEVELS)
 
 
 def _stretch(scaled: Floats, scale: Scale) -> Floats:
@@ -194,9 +202,12 @@ def prior_marginals(prior: JointPrior, true: Mapping[str, float] | None = None) 
     return marginals
 
 
-def marginals(fit: Fit, priors: list[Marginal] | None = None) -> list[Marginal]:
-    """A fit's priors with their posteriors. Pass its `prior_marginals` if you have them already."""
-    priors = priors or prior_marginals(fit.prior, fit.true_values)
+def marginals(fit: Fit) -> list[Marginal]:
+    """A fit's priors with their posteriors."""
+    return with_posteriors(prior_marginals(fit.prior, fit.true_values), fit)
+
+
+def with_posteriors(priors: list[Marginal], fit: Fit) -> list[Marginal]:
     if fit.values.shape[1] < 2:
         return priors
     draws, effective = fit.prior.stated(fit.flat_values), np.nan_to_num(fit.diagnostics.ess)

@@ -1,6 +1,7 @@
 """What a prior expects of response times and accuracy, before any data."""
 
 from dataclasses import dataclass
+from threading import Event
 
 import numpy as np
 import pandas as pd
@@ -37,14 +38,23 @@ class PriorPrediction:
         return self.people.quantile([0.025, 0.5, 0.975]).set_axis(["lower", "median", "upper"]).T
 
 
-def prior_predictions(model: Model, prior: Priors | None = None, n: int = 200, seed: Seed = 0) -> PriorPrediction:
-    """The exact accuracy and RT percentiles of `n` people, each with parameters drawn from the prior."""
+def prior_predictions(
+    model: Model, prior: Priors | None = None, n: int = 200, seed: Seed = 0, *, stop: Event | None = None
+) -> PriorPrediction:
+    """The exact accuracy and RT percentiles of `n` people, each with parameters drawn from the prior.
+
+    Setting `stop`, from another thread, ends it with the people done so far.
+    """
     if not 1 <= n <= 100_000:
         raise ValueError(f"n must be from 1 to 100,000, not {n!r}.")
     pooled = Predictor(model, (), "none")
     by_response = None if model.design.is_scored else Predictor(model, (), "response")
-    people = JointPrior(model, prior).sample(n, seed).to_numpy()
-    return _tabulate(model, [_row(pooled(one), by_response(one) if by_response else None) for one in people])
+    rows = []
+    for person in JointPrior(model, prior).sample(n, seed).to_numpy():
+        rows.append(_row(pooled(person), by_response(person) if by_response else None))
+        if stop is not None and stop.is_set():
+            break
+    return _tabulate(model, rows)
 
 
 def observed_statistics(model: Model, data: pd.DataFrame) -> PriorPrediction:
