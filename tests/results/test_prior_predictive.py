@@ -2,14 +2,16 @@ import numpy as np
 import pytest
 
 import dmc_widgets as dmc
+from dmc_widgets.models.prior import JointPrior
 from dmc_widgets.priors import Uniform
 from dmc_widgets.results.prior_predictive import observed_statistics, prior_predictions
 
 
 def test_accuracy_is_the_closed_form_at_each_point_of_the_prior(design):
     model = dmc.DDM(design, fixed={"a": 1, "z": 0.5, "t0": 0.3})
-    found = prior_predictions(model, {"v": Uniform(0, 2)}, n=400).summary().loc["choice"]
-    np.testing.assert_allclose(found, 1 / (1 + np.exp(-np.array([0.05, 1, 1.95]))), atol=0.02)
+    prior = {"v": Uniform(0, 2)}
+    v = JointPrior(model, prior).sample(50, seed=3)["v"]
+    np.testing.assert_allclose(prior_predictions(model, prior, 50, 3).people["choice"], 1 / (1 + np.exp(-v)), atol=1e-5)
 
 
 @pytest.mark.parametrize("kind", ["unscored", "stopping"])

@@ -1,4 +1,5 @@
 import pytest
+from scipy import stats
 
 import dmc_widgets as dmc
 
@@ -14,7 +15,10 @@ def test_filters_refit_and_the_python_repeats_it(real_data, design):
     widget.tasks.value, widget.parameter.value = ["Perception Task"], "a"
     widget.background.wait()
     a = published.query("parameter == 'a' and task == 'Perception Task'")["estimate"]
-    assert f"above {(a < widget.own['a']).mean():.0%} of the {len(a)} published" in widget.verdict.text
+    assert (
+        f"above {stats.percentileofscore(a, widget.own['a'], 'mean'):.0f}% of the {len(a)} published"
+        in widget.verdict.text
+    )
     names = {}
     exec(widget.python(), names)
     assert names["review"].priors(model) == widget.prior(model) != dmc.priors.tran2021(model)
