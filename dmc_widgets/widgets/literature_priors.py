@@ -95,7 +95,7 @@ class LiteraturePriors(Frame):
 
         filters = [caption("Sample", "heading"), self.sample, caption("Tasks", "heading"), self.tasks]
         fitting = [caption("Prior", "heading"), self.choice, self.mixture, caption("Your estimate", "heading")]
-        fitting += [self.value, caption("In seconds, with noise 1, and with z and sz as shares of a."), self._typing]
+        fitting += [self.value, caption("In seconds, with noise 1. z and sz are relative."), self._typing]
         controls = box(box(*filters, kind="stack"), box(*fitting, kind="stack"), kind="filters")
         credit = caption(datasets.credit("tran2021"))
         picture = box(self._plot, self.verdict, self._neighbours, self._candidates, credit, kind="stack picture")

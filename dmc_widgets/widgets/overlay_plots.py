@@ -88,7 +88,8 @@ class OverlayPanel(ipywidgets.Box):  # type: ignore[misc]
         """The axis holds still, unless what matters would leave it."""
         shown = [layer.interval for layer in layers if layer.posterior] + ([one.interval] if one.posterior else [])
         zoomed = zoomed and bool(shown)
-        if self._framing == (one.name, zoomed) and all(self._x.min <= x <= self._x.max for own in shown for x in own):
+        matters = np.concatenate([*shown, [] if zoomed else one.prior_interval[[1]]])
+        if self._framing == (one.name, zoomed) and self._x.min <= matters.min() and matters.max() <= self._x.max:
             return
         points = [*shown, *([] if zoomed else [one.prior_interval]), np.array([] if one.true is None else [one.true])]
         low, high = np.concatenate(points).min(), np.concatenate(points).max()
@@ -105,13 +106,19 @@ class OverlayPanel(ipywidgets.Box):  # type: ignore[misc]
         present = [(curve, colour) for curve, colour in curves if curve is not None]
         x, y = np.zeros((2, len(present), POINTS + 2), dtype=np.float32)
         for row, (curve, _) in enumerate(present):
-            # A density may rise without limit at a bound, so the peak is taken from within the first few points.
-            peak = curve.density[3:-3].max() or 1
+            peak = _peak(curve, self._x.max - self._x.min)
             x[row], y[row, 1:-1] = np.pad(curve.x, 1, "edge"), np.minimum(curve.density / peak, _TOP)
         with mark.hold_sync():
             mark.visible = bool(present)
             if present:
                 mark.x, mark.y, mark.colors = x, y, [colour for _, colour in present]
+
+
+def _peak(curve: Curve, axis_span: float) -> float:
+    """The height to scale by. A spike at a bound goes off the top, or it would flatten all the rest."""
+    inset = 0.02 * min(np.ptp(curve.x), axis_span)
+    inner = np.clip(curve.x, curve.x[0] + inset, curve.x[-1] - inset)
+    return float(min(curve.density.max(), 2 * np.interp(inner, *curve).max())) or 1
 
 
 def place_mark(mark: bqplot.Mark, x: Sequence[float] | Floats, y: Sequence[float] | Floats) -> None:
@@ -122,10 +129,10 @@ def place_mark(mark: bqplot.Mark, x: Sequence[float] | Floats, y: Sequence[float
             mark.x, mark.y = np.asarray(x, dtype=float), np.asarray(y, dtype=float)
 
 
-def interval_html(interval: Floats) -> str:
-    """A median and its interval, to as many places as the interval's width calls for."""
+def interval_html(interval: Floats, width: float | None = None) -> str:
+    """A median and its interval, to as many places as a width calls for: by default, its own."""
     lower, median, upper = interval
-    decimals = int(np.clip(1 - np.floor(np.log10((upper - lower) or 1)), 2, 8))
+    decimals = int(np.clip(1 - np.floor(np.log10(width or (upper - lower) or 1)), 2, 8))
     return f"<b>{median:.{decimals}f}</b> [{lower:.{decimals}f}, {upper:.{decimals}f}]"
 
 

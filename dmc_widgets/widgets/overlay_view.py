@@ -82,7 +82,7 @@ class OverlayView(ipywidgets.Box):  # type: ignore[misc]
             labels = [_marked(name, other) for name, other in kept.items()]
             self._legend.show(_key(current, ghost, dict(zip(labels, colours.values(), strict=True))))
             paging = f" These are {first + 1} to {places.stop} of {count}: choose a parameter to see the rest."
-            note = "Each curve is scaled to its own peak. Figures are the median and 95% interval."
+            note = "Priors are dashed. Each curve is scaled to its peak. Figures are the median and 95% interval."
             self._note.value = f'<div class="dmc-note">{note}{paging if len(places) < count else ""}</div>'
             self.status.show(current.status, "info" if current.trustworthy else "warning")
             found = [warning for one in current.marginals for warning in one.warnings] if current.trustworthy else []
@@ -98,7 +98,8 @@ def _marked(label: str, overlay: Overlay) -> str:
 
 def _row(one: Marginal, layers: list[Layer]) -> str:
     intervals = [one.interval, *(layer.interval for layer in layers)]
-    cells = "".join(f"<td>{interval_html(own) if np.isfinite(own).all() else '…'}</td>" for own in intervals)
+    width = min((float(np.ptp(own)) for own in intervals if np.isfinite(own).all()), default=None)
+    cells = "".join(f"<td>{interval_html(own, width) if np.isfinite(own).all() else '…'}</td>" for own in intervals)
     return f"<tr><td>{escape(one.name)}</td>{cells}</tr>"
 
 

@@ -7,9 +7,6 @@ import time
 from pathlib import Path
 
 import dmc_widgets as dmc
-from dmc_widgets.results.literature_report import literature_report
-from dmc_widgets.results.marginals import check_prior
-from dmc_widgets.results.next_prior import to_prior
 from dmc_widgets.results.prior_predictive import prior_predictions
 
 DESIGN = dmc.Design({"S": ["a", "b"]}, ["a", "b"])
@@ -43,10 +40,10 @@ def refit_seconds(fit):
 
 def steps(fit, folder):
     return {
-        "to_prior": seconds(lambda: to_prior(fit)),
-        "check_prior": seconds(lambda: check_prior(fit)),
+        "to_prior": seconds(fit.to_prior),
+        "check_prior": seconds(fit.check_prior),
         "predictions": seconds(lambda: prior_predictions(fit.model, fit.prior)),
-        "report": seconds(lambda: literature_report(fit).save(folder / "report.xlsx", overwrite=True)),
+        "report": seconds(lambda: fit.literature_report().save(folder / "report.xlsx", overwrite=True)),
         "open widget": seconds(lambda: dmc.PriorPosterior(fit).close()),
         "refit": refit_seconds(fit),
     }
