@@ -128,7 +128,8 @@ class LiteraturePriors(Frame):
             f"review = dmc.priors.review(estimates{choices})",
             f"# For your DDM: prior = review.priors(model{', mixture=True' if self.mixture.value else ''})",
         ]
-        return "\n".join([*lines, f"dmc.priors.standing(estimates, {self.own})" if self.own else "review.table()"])
+        own = self._own_now()
+        return "\n".join([*lines, f"dmc.priors.standing(estimates, {own})" if own else "review.table()"])
 
     @property
     def _tasks(self) -> list[str]:

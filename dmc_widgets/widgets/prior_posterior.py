@@ -129,7 +129,8 @@ class PriorPosterior(Frame):
 
     def python(self) -> str:
         lines = [
-            f"import dmc_widgets as dmc\n{prior_source(self.prior)}\n",
+            "import dmc_widgets as dmc",
+            f"{prior_source(self.prior)}\n",
             "model, data = fit.model, fit.data  # Of the fit that this was opened on."
             if self._given
             else "# model is the one that this was opened on.",
@@ -139,7 +140,8 @@ class PriorPosterior(Frame):
             if not self._given:
                 lines.append(f"data = model.simulate({self._true}, n={self._per_cell}, seed={self._seed})")
             if trials != len(self._data):
-                lines.append(f"data = dmc.with_trials(model, data, {trials}, seed={self._seed})")
+                lines.insert(1, "from dmc_widgets.models.resizing import with_trials")
+                lines.append(f"data = with_trials(model, data, {trials}, seed={self._seed})")
             lines += [f"refit = dmc.fit(model, data, prior, seed={self._seed})", "refit.check_prior()"]
         return "\n".join(lines)
 

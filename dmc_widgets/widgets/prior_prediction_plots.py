@@ -55,8 +55,8 @@ class PredictionPlots(ipywidgets.Box):  # type: ignore[misc]
             self._seen.visible = self._seen_line.visible = False
         self._legend.show(key)
         choice, median = (predicted.summary().loc[name] for name in ("choice", "rt_50"))
+        shares = " to ".join(dict.fromkeys(f"{choice[end]:.0%}" for end in ("lower", "upper")))
         self.sentence.value = (
             f"<b>What the prior predicts.</b> For 95% of people the median RT is {median['lower']:.2f} to "
-            f"{median['upper']:.2f} s. For 95%, {escape(predicted.choice)} is {choice['lower']:.0%} to "
-            f"{choice['upper']:.0%}."
+            f"{median['upper']:.2f} s. For 95%, {escape(predicted.choice)} is {shares}."
         )
