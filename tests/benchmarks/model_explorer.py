@@ -55,7 +55,7 @@ WATCH = """() => {
 
 
 def drag(page):
-    """Milliseconds for each step of a drag of the first slider, while the animation plays."""
+    """Milliseconds for each step of a drag of the first slider."""
     page.evaluate(WATCH)
     slider = page.get_by_role("slider").first
     track, share = slider.bounding_box(), slider.evaluate("s => (s.value - s.min) / (s.max - s.min)")

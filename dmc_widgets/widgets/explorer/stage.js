@@ -1,6 +1,7 @@
 // The explorer's plots and table. It follows canvas.js and animation.js in one module.
 
 const FRAME_MS = 33;
+const YIELD_MS = 200; // The animation waits this long after a redraw, so that a drag has the browser to itself.
 const PANELS = 3;
 
 function drawStill(plot, panel) {
@@ -32,7 +33,7 @@ function render({ model, el }) {
   const [stage, likelihood, table] = el.children;
   const [race, stairs, ...plots] = Array.from(el.querySelectorAll("canvas"), (one) => new Plot(one));
   const player = new Player(race, stairs, !matchMedia("(prefers-reduced-motion: reduce)").matches);
-  let [drawnPanels, visible] = [null, false];
+  let [drawnPanels, drawnAt, visible] = [null, 0, false];
 
   function draw() {
     const [panels, live] = [model.get("panels"), model.get("live")];
@@ -46,6 +47,7 @@ function render({ model, el }) {
       });
       drawnPanels = panels;
     }
+    drawnAt = performance.now();
     // The kernel has escaped every label in these.
     likelihood.innerHTML = live.likelihood;
     table.innerHTML = live.table;
@@ -65,7 +67,8 @@ function render({ model, el }) {
   label();
 
   const timer = setInterval(() => {
-    if (player.playing && player.process && visible && !document.hidden) player.advance(FRAME_MS);
+    const dragging = performance.now() - drawnAt < YIELD_MS;
+    if (player.playing && player.process && visible && !document.hidden && !dragging) player.advance(FRAME_MS);
   }, FRAME_MS);
   const resize = new ResizeObserver(drawAfresh);
   const sight = new IntersectionObserver((entries) => (visible = entries.at(-1).isIntersecting));
