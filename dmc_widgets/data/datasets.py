@@ -1,7 +1,8 @@
 """Real data sets, downloaded from their public sources and pinned by commit and checksum."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -16,6 +17,7 @@ __all__ = ["DataUnavailable", "credit", "load", "names"]
 MIRROR_VARIABLE = "DMC_WIDGETS_DATA"
 _HOST = "https://raw.githubusercontent.com/"
 _TIMEOUT_SECONDS = 15
+_DOWNLOADS_AT_ONCE = 6
 
 
 class DataUnavailable(OSError):
@@ -24,8 +26,7 @@ class DataUnavailable(OSError):
 
 @dataclass(frozen=True)
 class _Source:
-    path: str  # OWNER/REPOSITORY/COMMIT/FILE
-    sha256: str
+    files: Mapping[str, str]  # From OWNER/REPOSITORY/COMMIT/FILE to its SHA-256. `read` takes each in turn.
     credit: str
     read: Callable[[Path], pd.DataFrame]
 
@@ -42,14 +43,41 @@ def _read_colour(path: Path) -> pd.DataFrame:
     })  # fmt: skip
 
 
+def _read_stop_signal_run(path: Path) -> pd.DataFrame:
+    raw = pd.read_csv(path, sep="\t", keep_default_na=False, na_values="n/a")
+    raw = raw[raw["trial_type"] != "NULL"]
+    return pd.DataFrame({
+        "subject": path.name.partition("_")[0].removeprefix("sub-"),
+        "run": "training" if "training" in path.name else "scanner",
+        "S": raw["PresentedStimulusArrowDirection"].str.lower(),
+        # Not StopSignalDelay, which is 0 whenever the response came before the tone.
+        "SSD": raw["LadderTime"].where(raw["trial_type"] == "STOP") / 1000,
+        "R": raw["SubjectResponseButton"].str.lower(),
+        "RT": raw["ReactionTime"].where(raw["ReactionTime"] > 0),
+    })  # fmt: skip
+
+
+def _registry(name: str, folder: str) -> dict[str, str]:
+    """The files that are listed beside this module, as `sha256sum` writes them."""
+    lines = Path(__file__).with_name(name).read_text().splitlines()
+    return {folder + file: sha256 for sha256, file in map(str.split, lines)}
+
+
 _TRIAL_TABLES = {
     "colour": _Source(
-        "bayesflow-org/Non-Stationary-DDM-Validation/66b09b7fbeef2bdf864f37d7b2598c7d61452d36/"
-        "data_color_discrimination.csv",
-        "6158335f938a88351d6731b8ee452362adfa45b5afb164655d79d42ad38a56a5",
+        {
+            "bayesflow-org/Non-Stationary-DDM-Validation/66b09b7fbeef2bdf864f37d7b2598c7d61452d36/"
+            "data_color_discrimination.csv": "6158335f938a88351d6731b8ee452362adfa45b5afb164655d79d42ad38a56a5"
+        },
         "Colour discrimination data of Schumacher, Schnuerch, Voss and Radev (2024), "
         "doi:10.1007/s42113-024-00218-4, under the MIT licence.",
         _read_colour,
+    ),
+    "stop_signal": _Source(
+        _registry("stop_signal.sha256", "OpenNeuroDatasets/ds000030/4070b6eea231517bfeff42527a46d9d166ac4e13/"),
+        "Stop-signal data of Poldrack et al. (2016), doi:10.1038/sdata.2016.110, from OpenNeuro ds000030, under CC0. "
+        "The choice of 40 healthy controls is this package's, not the authors'.",
+        _read_stop_signal_run,
     ),
 }
 _TRAN_FOLDER = "nhtran93/DDM_priors/91dc45794d7cbd5d888c31102ed0069683dceb1d/data/"
@@ -59,14 +87,15 @@ _TRAN_CREDIT = (
 )
 _SOURCES = _TRIAL_TABLES | {
     "tran2021": _Source(
-        _TRAN_FOLDER + "DDM_cleaned.xlsx",
-        "6488c0ef36d7eadfe912dce785cdc29eb7f613fd8e1740b69f62dfc3e52dd91f",
+        {_TRAN_FOLDER + "DDM_cleaned.xlsx": "6488c0ef36d7eadfe912dce785cdc29eb7f613fd8e1740b69f62dfc3e52dd91f"},
         _TRAN_CREDIT,
         read_analysed_estimates,
     ),
     "tran2021_non_clinical": _Source(
-        _TRAN_FOLDER + "DDM_cleaned_non_clinical.xlsx",
-        "8575be95df02e505cd53355ac1af995a2d8a8d6a163b5fd932686e137e3c8ad7",
+        {
+            _TRAN_FOLDER
+            + "DDM_cleaned_non_clinical.xlsx": "8575be95df02e505cd53355ac1af995a2d8a8d6a163b5fd932686e137e3c8ad7"
+        },
         _TRAN_CREDIT,
         read_estimates,
     ),
@@ -89,13 +118,27 @@ def load(name: str) -> pd.DataFrame:
     `"colour"` has 14 people's 768 decisions about which of two colours dominates a patch, under `instruction`
     accuracy or speed, at `difficulty` 1 (easiest) to 4.
 
+    `"stop_signal"` has 40 people's 256 responses to a left or right arrow, half in a training `run` and half in a
+    scanner. On a quarter of the trials a tone told them to stop, `SSD` seconds after the arrow. They are the healthy
+    controls with the lowest ids who used only the two keys, had no RT under 0.15 s, responded on 25% to 75% of stop
+    trials, had under 10% each of go omissions and errors, and were faster on failed stops than on go trials. So that
+    last check of the race model holds by construction. They are not the participants of Heathcote et al. (2019).
+
     `"tran2021"` and `"tran2021_non_clinical"` are not trials but published estimates of the DDM's parameters, in
     seconds with noise 1: a row each, with its `parameter`, `estimate`, `task` and `reference`.
 
-    If the environment variable `DMC_WIDGETS_DATA` names a folder, the file is read from there instead.
+    If the environment variable `DMC_WIDGETS_DATA` names a folder, the files are read from there instead.
     """
     source = _source(name)
-    data = source.read(_fetch(name, source))
+    logger = pooch.get_logger()
+    level = logger.level
+    logger.setLevel("WARNING")  # Its notice of a download would show in a notebook as a red warning.
+    try:
+        with ThreadPoolExecutor(_DOWNLOADS_AT_ONCE) as threads:
+            paths = list(threads.map(lambda file: _fetch(name, file, source.files[file]), source.files))
+    finally:
+        logger.setLevel(level)
+    data = pd.concat(map(source.read, paths), ignore_index=True)
     data.attrs["credit"] = source.credit
     return data
 
@@ -106,22 +149,19 @@ def _source(name: str) -> _Source:
     return _SOURCES[name]
 
 
-def _fetch(name: str, source: _Source) -> Path:
-    mirror, url = os.environ.get(MIRROR_VARIABLE), _HOST + source.path
-    path = Path(mirror or pooch.os_cache("dmc-widgets")) / source.path
+def _fetch(name: str, file: str, sha256: str) -> Path:
+    mirror, url = os.environ.get(MIRROR_VARIABLE), _HOST + file
+    path = Path(mirror or pooch.os_cache("dmc-widgets")) / file
     remedy = f"On a computer with a network, download {url} and save it here, unchanged, as {path}"
+    if (count := len(_SOURCES[name].files)) > 1:
+        remedy += f" (it is one of {count} files, so it is quicker to load them there and copy the whole folder)"
     if mirror:
-        if not path.is_file() or pooch.file_hash(path) != source.sha256:
+        if not path.is_file() or pooch.file_hash(path) != sha256:
             fault = "has an altered copy of" if path.is_file() else "does not have"
             raise DataUnavailable(f"The folder that {MIRROR_VARIABLE} names {fault} the {name} data. {remedy}")
         return path
-    store = pooch.create(path.parent, base_url="", registry={path.name: source.sha256}, urls={path.name: url})
-    logger = pooch.get_logger()
-    level = logger.level
-    logger.setLevel("WARNING")  # Its notice of a download would show in a notebook as a red warning.
+    store = pooch.create(path.parent, base_url="", registry={path.name: sha256}, urls={path.name: url})
     try:
         return Path(store.fetch(path.name, downloader=pooch.HTTPDownloader(timeout=_TIMEOUT_SECONDS)))
     except (OSError, ValueError) as error:  # A wrong checksum, as from a Wi-Fi login page, is a ValueError.
         raise DataUnavailable(f"The {name} data could not be downloaded. {remedy}") from error
-    finally:
-        logger.setLevel(level)

@@ -14,8 +14,10 @@ from dmc_widgets.results.replicates import replicate
 
 if TYPE_CHECKING:
     from dmc_widgets.results.fit import Fit
+    from dmc_widgets.results.group_fit import GroupFit
 
 _MOST_VALUES = 50_000_000  # Draws times trials: 400 MB.
+_GROUP_DRAWS = 400
 _WORK_PER_SIMULATED_CELL, _WORK_PER_SIMULATED_TRIAL = 10_000, 30  # As `Likelihood.cost` counts it.
 
 
@@ -26,11 +28,8 @@ def to_arviz(fit: Fit, log_likelihood: bool, predictions: bool, draws: int | Non
         simulating = _WORK_PER_SIMULATED_CELL * len(cells) + _WORK_PER_SIMULATED_TRIAL * len(data)
         values = values[:, chosen_draws(fit, draws, simulating * predictions)]
     flat, shape = values.reshape(-1, values.shape[2]), (*values.shape[:2], len(data))
-    if log_likelihood and len(flat) * len(data) > _MOST_VALUES:
-        raise ValueError(
-            f"{len(flat):,} draws of {len(data):,} trials are more than the limit of {_MOST_VALUES:,} log-likelihoods. "
-            f"Ask for at most {_MOST_VALUES // len(data):,} draws."
-        )
+    if log_likelihood:
+        _check_size(len(flat), len(data))
 
     by_trial: dict[str, dict[str, Any]] = {}
     if predictions:
@@ -61,3 +60,40 @@ def to_arviz(fit: Fit, log_likelihood: bool, predictions: bool, draws: int | Non
         if "R" in variables:
             tree[group]["R"].attrs = {"responses": list(model.design.responses), "no_response": -1}
     return tree
+
+
+def group_to_arviz(
+    group: GroupFit, log_likelihood: bool, predictions: bool, draws: int | None, seed: Seed
+) -> xr.DataTree:
+    """People's parameters get a `subject` dimension. Trials go person by person, and `constant_data` says whose."""
+    kept, people = np.arange(group.values.shape[1]), list(group.people.values())
+    if log_likelihood or predictions or draws is not None:
+        draws = _GROUP_DRAWS if draws is None else draws
+        kept = chosen_draws(people[0], draws)
+        if log_likelihood or predictions:
+            _check_size(len(group.values) * kept.size, len(group.data))
+    hypers = {name: group.population_values[:, kept, k] for k, name in enumerate(group.hierarchy.hypers)}
+    own = {name: group.values[..., j][:, kept] for j, name in enumerate(group.model.parameters) if name not in hypers}
+    tree = arviz_base.from_dict(
+        {"posterior": hypers | own},
+        dims={name: ["subject"] for name in own},
+        coords={"subject": group.hierarchy.subjects},
+    )
+    tree["posterior"].attrs |= {"inference_library": "dmc-widgets", "verdict": group.verdict}
+    if log_likelihood or predictions:
+        rng = np.random.default_rng(seed)
+        parts = [to_arviz(person, log_likelihood, predictions, draws, rng) for person in people]
+        for name in parts[0].children.keys() - {"posterior"}:
+            joined = xr.concat([part[name].to_dataset() for part in parts], "trial")
+            tree[name] = joined.assign_coords(trial=np.arange(len(group.data)))
+        whose = np.repeat(list(group.people), [len(one.data) for one in people])
+        tree["constant_data"]["subject"] = xr.DataArray(whose, dims="trial")
+    return tree
+
+
+def _check_size(draws: int, trials: int) -> None:
+    if draws * trials > _MOST_VALUES:
+        raise ValueError(
+            f"{draws:,} draws of {trials:,} trials are more than the limit of {_MOST_VALUES:,} log-likelihoods or "
+            f"predictions. Ask for at most {_MOST_VALUES // trials:,} draws."
+        )

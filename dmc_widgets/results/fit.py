@@ -1,12 +1,8 @@
 """The result of fitting one participant."""
 
-import html
-import warnings
-from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
-from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -19,28 +15,20 @@ from dmc_widgets.models.prior import JointPrior
 from dmc_widgets.numerics.arrays import Floats, Seed
 from dmc_widgets.numerics.convergence import MIN_ESS, Diagnostics, diagnose
 from dmc_widgets.priors import Distribution
-from dmc_widgets.results import arviz_export, contrasts, marginal_likelihood, marginals, next_prior, pointwise, verdict
+from dmc_widgets.results import arviz_export, marginal_likelihood, marginals, next_prior, pointwise, verdict
 from dmc_widgets.results import draws as tables
 from dmc_widgets.results.bridge import MarginalLikelihood
-from dmc_widgets.results.contrasts import Contrast, Quantity
 from dmc_widgets.results.criteria import Criteria
 from dmc_widgets.results.literature_report import LiteratureReport, literature_report
+from dmc_widgets.results.posterior import ConvergenceWarning, Ending, Posterior
 from dmc_widgets.results.predictive import DEFAULT_REPLICATES, PredictiveCheck
 from dmc_widgets.results.profiles import Ranges, likelihood_profiles
 
-_PACKAGE = str(Path(__file__).parents[1])  # Warnings point at the first line outside it.
-
-type Ending = Literal["finished", "interrupted", "by hand", "thinned"]
-"""How sampling ended: by itself, at convergence or its limit; by Interrupt; or wherever a user stepped it to. A
-finished fit that has had draws taken out is thinned."""
-
-
-class ConvergenceWarning(UserWarning):
-    """Estimates are being taken from a fit that has not converged."""
+__all__ = ["ConvergenceWarning", "Ending", "Fit"]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Fit:
+class Fit(Posterior):
     """Posterior draws, with all that produced them.
 
     Attributes:
@@ -94,11 +82,6 @@ class Fit:
             "To sample for longer, try dmc.resume(fit).",
         ])  # fmt: skip
 
-    @property
-    def caution(self) -> str:
-        """What anything made from this fit must say if it has not converged; otherwise empty."""
-        return "" if self.converged else "The fit has not converged: do not rely on this."
-
     @cached_property
     def notes(self) -> list[str]:
         """What else a reader of the estimates should know."""
@@ -122,38 +105,9 @@ class Fit:
         return self.model.true_values(self.data)
 
     @property
-    def draws(self) -> pd.DataFrame:
-        """The draws with a column per parameter, indexed by chain and draw."""
-        self.warn_unless_converged()
-        return tables.as_table(self.values, self.model.parameters)
-
-    @property
     def flat_values(self) -> Floats:
         """The draws of all chains, a row each."""
         return self.values.reshape(-1, self.values.shape[2])
-
-    def summary(self) -> pd.DataFrame:
-        """For each parameter: its median, 95% equal-tailed interval, mean, SD, R-hat and bulk effective sample size."""
-        self.warn_unless_converged()
-        return self._summary()
-
-    def _summary(self) -> pd.DataFrame:
-        return tables.summarise(tables.as_table(self.values, self.model.parameters), self.diagnostics)
-
-    def correlations(self) -> pd.DataFrame:
-        """The posterior correlation of each pair of parameters. Near 1 or -1, the two trade off."""
-        self.check_has_draws()
-        return self.draws.corr()
-
-    def autocorrelation(self, lags: int = 50) -> pd.DataFrame:
-        """For each parameter, the correlation between draws of one chain that are 0 to `lags` apart."""
-        self.check_has_draws()
-        return tables.autocorrelation(tables.as_table(self.values, self.model.parameters), lags)
-
-    def thinning(self, steps: Iterable[int] = tables.THINNING_STEPS) -> pd.DataFrame:
-        """How many `draws` each step of thinning would leave, and the worst parameter's `ess` and `autocorrelation`."""
-        self.check_has_draws()
-        return tables.thinning(tables.as_table(self.values, self.model.parameters), steps)
 
     def thin(self, every: int) -> Fit:
         """The fit with only one draw in `every`. That saves memory, and never adds precision."""
@@ -172,15 +126,6 @@ class Fit:
         best = dict(zip(names, flat[self.log_likelihood.argmax()], strict=True))
         spans = {name: (column.min(), column.max()) for name, column in zip(names, flat.T, strict=True)}
         return likelihood_profiles(self.model, self.data, best, ranges or spans, points)
-
-    def contrast(self, first: Quantity, second: Quantity = 0, name: str | None = None) -> Contrast:
-        """The posterior of `first` minus `second`, with its interval and posterior p value.
-
-        Each is a parameter's name, a number, a mapping from names to weights, or any function of the table of draws,
-        such as `lambda draws: draws["A"] + draws["B"]`. Fixed parameters can be used too.
-        """
-        self.check_has_draws()
-        return contrasts.contrast(self.draws.assign(**self.model.fixed), first, second, name, self.caution)
 
     def predictive(self, draws: int = DEFAULT_REPLICATES, seed: Seed = 0) -> PredictiveCheck:
         """Run the experiment again under each of `draws` posterior draws, to set the data beside the results."""
@@ -233,31 +178,12 @@ class Fit:
         self.warn_unless_converged()
         return arviz_export.to_arviz(self, log_likelihood, predictions, draws, seed)
 
-    def check_has_draws(self) -> None:
-        if self.values.shape[1] < 2:
-            raise ValueError(f"This fit has too few draws to work from. {self.verdict}")
+    @property
+    def fitted(self) -> str:
+        return f"{self.model.name} fitted to {len(self.data):,} trials"
 
-    def check_usable(self) -> None:
-        """Refuse a fit with no draws, and warn of one that has not converged."""
-        self.check_has_draws()
-        self.warn_unless_converged()
+    def _table(self) -> pd.DataFrame:
+        return tables.as_table(self.values, self.model.parameters)
 
-    def warn_unless_converged(self) -> None:
-        if not self.converged:
-            warnings.warn(self.verdict, ConvergenceWarning, skip_file_prefixes=(_PACKAGE,))
-
-    def _display_parts(self) -> tuple[str, pd.DataFrame]:
-        table = self._summary().drop(columns=["mean", "sd"]).round(3).round({"ess": 0}).astype({"ess": "Int64"})
-        if self.true_values:
-            table.insert(0, "true", list(self.true_values.values()))
-        return f"{self.model.name} fitted to {len(self.data):,} trials. {self.verdict}", table.rename_axis(None)
-
-    def __repr__(self) -> str:
-        heading, table = self._display_parts()
-        return "\n\n".join([heading, table.to_string(), *self.notes])
-
-    def _repr_html_(self) -> str:
-        heading, table = self._display_parts()
-        colour = "#009e73" if self.converged else "#d55e00"
-        banner = f'<p style="border-left: 4px solid {colour}; padding-left: 0.6em">{html.escape(heading)}</p>'
-        return "".join([banner, table.to_html(border=0), *(f"<p>{html.escape(note)}</p>" for note in self.notes)])
+    def _summary(self) -> pd.DataFrame:
+        return tables.summarise(self._table(), self.diagnostics)

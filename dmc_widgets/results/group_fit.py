@@ -1,23 +1,39 @@
 """The result of fitting a group hierarchically."""
 
-import warnings
-from dataclasses import dataclass
+from collections import defaultdict
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import pandas as pd
+lazy import xarray as xr
 
+from dmc_widgets.data.labels import listing
+from dmc_widgets.data.people import split_people
+from dmc_widgets.models import truth
 from dmc_widgets.models.hierarchy import Hierarchy
 from dmc_widgets.models.model import Model
-from dmc_widgets.numerics.arrays import Floats
+from dmc_widgets.numerics.arrays import Floats, Seed
 from dmc_widgets.numerics.convergence import Diagnostics
+from dmc_widgets.priors.density import Scale
+from dmc_widgets.results import arviz_export, verdict
 from dmc_widgets.results import draws as tables
-from dmc_widgets.results.fit import ConvergenceWarning, Ending
+from dmc_widgets.results.people import People, PersonFit
+from dmc_widgets.results.posterior import Ending, Posterior
 from dmc_widgets.sampling.hierarchical import POPULATION_ESS, group_diagnostics
+
+_ADVICE = frozendict(
+    finished="To sample for longer, fit again with a higher max_iterations; with checkpoint=, the work so far is kept. "
+    "A parameter that few trials bear on may need a narrower prior, or to be shared=.",
+    interrupted="Fit again; with checkpoint=, the same call carries on from where it stopped.",
+    thinned="Keep more of the draws.",
+) | {"by hand": "Run the chains for longer, with migration off."}
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class GroupFit:
+class GroupFit(Posterior):
     """Posterior draws of a population and its people, with all that produced them.
+
+    `draws`, `summary` and `contrast` are about the population. `people` has each person's own fit.
 
     Attributes:
         population_values: Shaped (chain, draw, parameter), in the order of `hierarchy.hypers`.
@@ -39,7 +55,7 @@ class GroupFit:
     iterations: int = 0
 
     @property
-    def model(self) -> Model:
+    def model(self) -> Model:  # type: ignore[override]
         return self.hierarchy.model
 
     @cached_property
@@ -53,13 +69,100 @@ class GroupFit:
         population, people = self.diagnostics
         return self.ending != "interrupted" and not (population.failing(self.target_ess).size or people.failing(0).size)
 
-    def warn_unless_converged(self) -> None:
-        if not self.converged:
-            warnings.warn("The group's fit has not converged.", ConvergenceWarning, stacklevel=3)
-
-    def summary(self) -> pd.DataFrame:
-        """The population's parameters, with the columns of `Fit.summary`."""
-        self.warn_unless_converged()
-        return tables.summarise(
-            tables.as_table(self.population_values, list(self.hierarchy.hypers)), self.diagnostics[0]
+    @cached_property
+    def verdict(self) -> str:
+        """Whether it converged, in words; if not, which parameters are at fault and what to try."""
+        own = [f"{name} of subject {subject}" for subject in self.hierarchy.subjects for name in self.model.parameters]
+        population = list(self.hierarchy.hypers), self.diagnostics[0], self.target_ess
+        people = own, self.diagnostics[1], 0
+        states = dict.fromkeys([
+            verdict.state(*population, "population parameter"), verdict.state(*people, "person's parameter")
+        ])  # fmt: skip
+        if self.converged:
+            worst = max(level.rhat.max() for level in self.diagnostics)
+            return (
+                f"Converged. R-hat is at most {worst:.3f} in the population and every person, and every population "
+                f"parameter has at least {int(self.diagnostics[0].ess.min()):,} effective draws."
+            )
+        if not (kept := self.values.shape[1]):
+            return f"Not converged: stopped during warm-up, with no draws. {_ADVICE[self.ending]}"
+        how = {
+            "finished": f": stopped at the limit, after {self.iterations:,} iterations",
+            "interrupted": f": interrupted with {kept:,} draws per chain",
+            "thinned": " once thinned",
+        }.get(self.ending, "")
+        causes = verdict.diagnosis(*population, self.population_values) or verdict.diagnosis(
+            *people, self.values.reshape(-1, kept, len(own))
         )
+        return " ".join([f"Not converged{how}.", *states, *causes * (self.ending == "finished"), _ADVICE[self.ending]])
+
+    @property
+    def notes(self) -> list[str]:
+        """What else a reader of the estimates should know."""
+        notes = list(self.model.notes)
+        varying, on = (
+            {one.parameter for one in self.hierarchy.hypers.values() if one.kind == "scale"},
+            defaultdict(list),
+        )
+        for name, scale in zip(self.hierarchy.prior, self.hierarchy.prior.scales, strict=True):
+            if scale is not Scale.NATURAL and name in varying:
+                on[scale.name.lower()].append(name)
+        return notes + [f"For {listing(names, 30)}, the scale is the SD of the {scale}." for scale, names in on.items()]
+
+    @cached_property
+    def true_values(self) -> dict[str, float] | None:
+        """The population's parameters behind the data, if this model simulated them. It leaves out any that this
+        hierarchy defines otherwise than the simulation did."""
+        population, people = truth.of_group(self.data)
+        correlated = any(name.endswith("_correlation") for name in population)
+        if set(people.columns) != set(self.model.parameters) or correlated != any(
+            one.kind == "correlation" for one in self.hierarchy.hypers.values()
+        ):
+            return None
+        usual = Hierarchy(self.model, self.hierarchy.people, None, self.hierarchy.population).prior
+        alike = {*zip(usual, usual.scales, strict=True)} & {
+            *zip(self.hierarchy.prior, self.hierarchy.prior.scales, strict=True)
+        }
+        known = {"", *(name for name, _ in alike)}
+        hypers = self.hierarchy.hypers
+        return {name: population[name] for name in hypers if name in population and hypers[name].parameter in known}
+
+    @cached_property
+    def people(self) -> People:
+        """Each subject's `Fit`, whose draws go with the population's, chain for chain and draw for draw."""
+        data = split_people(self.data)
+        return People({subject: PersonFit(self, subject, data[subject]) for subject in self.hierarchy.subjects})
+
+    def thin(self, every: int) -> GroupFit:
+        """The fit with only one draw in `every`. That saves memory, and never adds precision."""
+        tables.check_count("every", every, 1)
+        return replace(
+            self,
+            population_values=self.population_values[:, ::every].copy(),
+            values=self.values[:, ::every].copy(),
+            log_likelihood=self.log_likelihood[:, ::every].copy(),
+            ending="thinned" if self.ending == "finished" and self.converged else self.ending,
+        )
+
+    def to_arviz(
+        self, log_likelihood: bool = False, predictions: bool = False, draws: int | None = None, seed: Seed = 0
+    ) -> xr.DataTree:
+        """The draws as ArviZ takes them: the population's parameters, and people's with a `subject` dimension.
+
+        The arguments are those of `Fit.to_arviz`. With either of the first two, `draws` is 400 by default.
+        """
+        if log_likelihood or predictions:
+            self.check_has_draws()
+        self.warn_unless_converged()
+        return arviz_export.group_to_arviz(self, log_likelihood, predictions, draws, seed)
+
+    @property
+    def fitted(self) -> str:
+        people = len(self.hierarchy.people)
+        return f"{self.model.name} fitted hierarchically to {people:,} people's {len(self.data):,} trials"
+
+    def _table(self) -> pd.DataFrame:
+        return tables.as_table(self.population_values, list(self.hierarchy.hypers))
+
+    def _summary(self) -> pd.DataFrame:
+        return tables.summarise(self._table(), self.diagnostics[0])

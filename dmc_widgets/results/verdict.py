@@ -10,12 +10,12 @@ _DISAGREEING_RHAT = 1.1
 _RIDGE_CORRELATION = 0.99
 
 
-def state(names: list[str], diagnostics: Diagnostics, ess: float) -> str:
+def state(names: list[str], diagnostics: Diagnostics, ess: float, kind: str = "parameter") -> str:
     """Whether the targets are met, and which parameters miss them."""
     failing = diagnostics.failing(ess)
     if not failing.size:
         return (
-            f"R-hat is at most {diagnostics.rhat.max():.3f}, and every parameter has at least "
+            f"R-hat is at most {diagnostics.rhat.max():.3f}, and every {kind} has at least "
             f"{int(diagnostics.ess.min()):,} effective draws."
         )
     if np.isnan(diagnostics.rhat).all():
@@ -28,7 +28,7 @@ def state(names: list[str], diagnostics: Diagnostics, ess: float) -> str:
         for j in worst[:_MOST_NAMED]
     ]
     more = f" and {worst.size - _MOST_NAMED} more" if worst.size > _MOST_NAMED else ""
-    targets = f"Each parameter needs R-hat at most {MAX_RHAT} and ESS at least {ess:,.0f}."
+    targets = f"Each {kind} needs R-hat at most {MAX_RHAT}{f' and ESS at least {ess:,.0f}' if ess else ''}."
     return f"{targets} Short of that: {', '.join(named)}{more}."
 
 

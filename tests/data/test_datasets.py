@@ -23,6 +23,20 @@ def test_colour(real_data):
     assert "Schumacher" in data.attrs["credit"]
 
 
+def test_stop_signal(real_data):
+    data = real_data("stop_signal")
+    assert list(data.columns) == ["subject", "run", "S", "SSD", "R", "RT"]
+    assert data.groupby(["subject", "run"]).size().tolist() == [128] * 80
+    assert data.R.isna().equals(data.RT.isna())
+    assert (data.R.isna().sum(), round(data.RT.mean(), 4)) == (1298, 0.4540)
+    go, stop = data[data.SSD.isna()].dropna(subset="R"), data.dropna(subset="SSD")
+    measures = [(go.RT, go), (stop.RT, stop), (stop.R.notna(), stop), (go.S != go.R, go)]
+    means = [round(values.groupby(rows.subject).mean().mean(), 3) for values, rows in measures]
+    assert means == [0.463, 0.408, 0.512, 0.011]
+    assert round(stop.SSD.mean(), 4) == 0.2655
+    assert "Poldrack" in data.attrs["credit"]
+
+
 @pytest.fixture
 def host(tmp_path, monkeypatch):
     """Serves a folder in place of the public source, where the colour data are one small file."""
@@ -33,8 +47,7 @@ def host(tmp_path, monkeypatch):
     threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
     source = replace(
         datasets._TRIAL_TABLES["colour"],
-        path="trials.csv",
-        sha256=hashlib.sha256(content).hexdigest(),
+        files={"trials.csv": hashlib.sha256(content).hexdigest()},
         read=pd.read_csv,
     )
     for table in (datasets._TRIAL_TABLES, datasets._SOURCES):
