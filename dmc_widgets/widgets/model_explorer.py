@@ -79,7 +79,7 @@ class ModelExplorer(Frame):
         self.theta = self._start
 
     def _build(self) -> None:
-        model, on_change = self.model, (self._regroup, self._redraw, self.rescale)
+        model, on_change = self.model, (self._regroup, self.rescale)
         self._sliders = Sliders(model.descriptions, self._slider_moved)
         self._covariates = Sliders(covariate_descriptions(model), lambda _: self._act(self._regroup))
         self._view = ViewControls(model, self._now.study.grouping, *(partial(self._act, one) for one in on_change))

@@ -39,6 +39,7 @@ def test_choices_are_explored_by_clicks_and_keys(open_app, front_end):
     message, code, table = (page.locator(f".dmc-{name}").first for name in ("message", "code", "table"))
     densities = page.get_by_role("img", name="Defective densities")
     expect(table).to_contain_text("<b>$x$, easy")
+    expect(message).to_have_text("")
     click(page, "Show the Python")
     expect(code).to_contain_text("'t0': 0.23456,")
 

@@ -113,6 +113,7 @@ def test_the_curves_are_the_exact_densities_and_the_axes_hold_still():
 
 def test_theta_takes_some_parameters_or_a_family_and_refuses_the_impossible():
     explorer = dmc.ModelExplorer(dmc.LBA(DESIGN), {"B": 1.23456})
+    assert not explorer.message.text
     explorer.theta = {"mean_v": 9}
     expected = explorer.model.defaults | {"B": 1.23456, "mean_v.true": 9, "mean_v.false": 9}
     assert explorer.theta == inside(explorer, Sliders)[0].values == expected
@@ -150,6 +151,8 @@ def test_a_ghost_stays_behind():
 def test_the_view_follows_a_slider_to_its_condition():
     explorer = dmc.ModelExplorer(MODELS["48 cells"]())
     drag(explorer, **{"t0.y": 0.4})
+    assert "F = y" in drawn(explorer).live["process"]["race"]["title"]
+    explorer.theta = {"t0.z": 0.3}  # That is not the user's hand, so the view stays.
     assert "F = y" in drawn(explorer).live["process"]["race"]["title"]
     times, density = line(drawn(explorer).live["panels"][0]["lines"][0])
     assert times[density > 0].min() > 0.4
@@ -247,6 +250,20 @@ def test_a_challenge_hides_the_truth_and_gives_the_users_work_back():
     explorer.end_challenge()
     assert explorer.data is data
     assert explorer.theta == explorer.ghost == model.defaults | {"a": 2}
+
+
+def test_a_real_participant_can_be_fitted(real_data):
+    data = real_data("colour").query("subject == '1'")
+    model = dmc.LBA(
+        dmc.Design.from_data(data, ["instruction", "difficulty"]),
+        vary={"mean_v": ["difficulty", "M"], "B": "instruction"},
+    )
+    explorer = dmc.ModelExplorer(model, data=data, seed=1)
+    explorer.start_fit()
+    explorer.background.wait()
+    accuracy = explorer.numbers()["accuracy"]
+    assert accuracy.index.names == ["source", "instruction", "difficulty"]
+    np.testing.assert_allclose(accuracy["model"], accuracy["data"], atol=0.1)
 
 
 def test_labels_stay_text():

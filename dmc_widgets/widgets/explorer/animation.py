@@ -15,6 +15,7 @@ from dmc_widgets.widgets.explorer.state import Snapshot
 _TRIALS = 14
 _STAIRCASE_TRIALS = 20
 _SEED = 3  # The trials keep their luck as the sliders move, so that they change smoothly.
+_LONGEST_TITLE = 26
 _CONDITIONS_LOOKED_AT = 12
 
 
@@ -43,7 +44,9 @@ class Animation:
         shown = {name: cell[name] for name in design.factors} | {
             name: f"{cell[name]:.3g}" for name in design.covariates
         }
-        title = f"{'Stop trials' if self._stopping else 'Trials'} with {Cell(shown)}"
+        named = str(Cell(shown))
+        levels = named if len(named) <= _LONGEST_TITLE else ", ".join(shown.values())
+        title = f"{'Stop trials' if self._stopping else 'Trials'} with {levels}"
         ranges = focus.earliest, focus.latest, *self._heights
         return {
             "race": axes(title, "time from the stimulus (s)", self._measure, ranges),

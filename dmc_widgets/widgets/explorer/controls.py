@@ -42,11 +42,9 @@ def covariate_descriptions(model: Model) -> dict[str, Parameter]:
 
 
 class ViewControls:
-    """What to look at. The functions are called when the user changes the grouping, the condition or the trials."""
+    """What to look at. The functions are called when the user changes the grouping, and what is shown of it."""
 
-    def __init__(
-        self, model: Model, grouping: Grouping, regrouped: Action, refocused: Action, switched: Action
-    ) -> None:
+    def __init__(self, model: Model, grouping: Grouping, regrouped: Action, refocused: Action) -> None:
         self._design = design = model.design
         self._setting = False
         self._trials = ipywidgets.ToggleButtons(options=["Stop trials", "Go trials"])
@@ -61,8 +59,8 @@ class ViewControls:
         self.set(grouping)
         for control in [*self._factors.values(), self._by_response]:
             control.observe(lambda _: None if self._setting else regrouped(), "value")
-        self._condition.observe(lambda _: None if self._setting else refocused(), "index")
-        self._trials.observe(lambda _: switched(), "index")
+        for control in (self._condition, self._trials):
+            control.observe(lambda _: None if self._setting else refocused(), "index")
         factors = [box(check, caption(name), kind="explorer-factor") for name, check in self._factors.items()]
         self.box = box(
             *([self._trials] if self._has_stop_signals else []),

@@ -25,19 +25,23 @@ def _summaries(snapshots: list[Snapshot]) -> list[Summary]:
 
 
 def first_focus(snapshots: list[Snapshot], condition: int) -> Focus:
-    """Time axes that hold nearly all of every condition, without letting a heavy tail squash the rest."""
-    study = snapshots[0].study
+    """Time axes that hold nearly all of one condition and most of the rest, and that no heavy tail can squash."""
     ends, starts = [0.1], [0.0]
     for summary in _summaries(snapshots):
-        early, median, late = summary.quantiles([0.005, 0.5, 0.97])[summary.probabilities > _COMMON].T
-        ends += np.minimum(1.25 * late, 4 * np.abs(median)).tolist()
-        starts += early.tolist()
-    deadline = study.model.design.deadline or np.inf
+        early, median, most, late = np.moveaxis(summary.quantiles([0.005, 0.5, 0.8, 0.97]), -1, 0)
+        most[condition] = 1.25 * late[condition]
+        ends += np.minimum(most, 4 * np.abs(median))[summary.probabilities > _COMMON].tolist()
+        starts += early[summary.probabilities > _COMMON].tolist()
+    deadline = snapshots[0].study.model.design.deadline or np.inf
     return Focus(condition, min(starts), min(max(ends), 1.1 * deadline))
 
 
-def _edges(focus: Focus, trials: int) -> Floats:
-    return np.linspace(focus.earliest, focus.latest, int(np.clip(2 * np.sqrt(trials), 12, 50)))
+def _edges(observed: Observed, condition: int, focus: Focus) -> Floats:
+    """Bins by Freedman and Diaconis's rule, for the commonest outcome."""
+    outcome = observed.counts[condition].argmax()
+    spread = np.ptp(observed.quantiles([0.25, 0.75])[condition, outcome])
+    count = (focus.latest - focus.earliest) * observed.trials[condition] ** (1 / 3) / (2 * spread) if spread > 0 else 0
+    return np.linspace(focus.earliest, focus.latest, int(np.clip(count, 12, 60)))
 
 
 def _top(heights: Iterable[ArrayLike]) -> float:
@@ -53,14 +57,18 @@ class Densities(Panel):
     def bars(self, study: Study, focus: Focus) -> list[Line]:
         if study.observed is None:
             return []
-        edges = _edges(focus, study.observed.trials[focus.condition])
+        edges = _edges(study.observed, focus.condition, focus)
         return [steps(edges, row) for row in study.observed.histogram(edges)[focus.condition]]
 
     def ranges(self, snapshots: list[Snapshot], focus: Focus) -> Ranges:
-        observed, peaks = snapshots[0].study.observed, [one.prediction.density(focus.times) for one in snapshots]
-        if observed:  # Data are noisy, and their tallest bar needs less room above it.
-            peaks.append(observed.histogram(_edges(focus, int(observed.trials.max()))) / 1.25)
-        return focus.earliest, focus.latest, 0, _top(peaks)
+        # Data are noisy, and their tallest bar needs less room above it.
+        bars = [np.divide(heights, 1.25) for _, heights in self.bars(snapshots[0].study, focus)]
+        return (
+            focus.earliest,
+            focus.latest,
+            0,
+            _top([*bars, *(one.prediction.density(focus.times) for one in snapshots)]),
+        )
 
 
 class Cumulative(Panel):
@@ -114,7 +122,7 @@ class QuantileProbability(Panel):
         )
         if not times.size:
             return -0.03, 1.03, focus.earliest, focus.latest
-        return -0.03, 1.03, times.min() - 0.4 * abs(times.min()), min(1.3 * times.max(), focus.latest)
+        return -0.03, 1.03, times.min() - 0.4 * abs(times.min()), min(1.25 * times.max(), 2 * focus.latest)
 
 
 class Inhibition(Panel):
@@ -156,7 +164,7 @@ class SignalRespond(Panel):
             Observed(study.model.design, rows.dropna(subset="RT"), (), "none")
             for rows in (study.go_trials, study.stop_trials)
         ]
-        return [steps(edges := _edges(focus, one.trials[0]), one.histogram(edges)[0, 0]) for one in kinds]
+        return [steps(edges := _edges(one, 0, focus), one.histogram(edges)[0, 0]) for one in kinds]
 
     def ranges(self, snapshots: list[Snapshot], focus: Focus) -> Ranges:
         return focus.earliest, focus.latest, 0, _top(y for one in snapshots for _, y in self.lines(one, focus))

@@ -29,7 +29,8 @@ class Sliders(anywidget.AnyWidget):  # type: ignore[misc]
         super().__init__(rows=[_row(name, one) for name, one in descriptions.items()], values=self._known)
 
     def set(self, values: Mapping[str, float]) -> None:
-        self.values = self._known = dict(values)
+        self._known = dict(values)
+        self.values = self._known
 
     @traitlets.observe("values")
     def _report(self, change: Any) -> None:
@@ -48,7 +49,8 @@ def _row(name: str, parameter: Parameter) -> dict[str, Any]:
     return {
         "name": name,
         "symbol": "" if parameter.symbol == name else parameter.symbol,
-        "meaning": parameter.meaning + (f" ({parameter.unit})" if parameter.unit else ""),
+        "meaning": parameter.meaning
+        + (f" ({parameter.unit.replace(' ', '\N{NO-BREAK SPACE}')})" if parameter.unit else ""),
         "low": low,
         "high": high,
         "decimals": decimals,
