@@ -57,7 +57,7 @@ def fit_hierarchical(
         between: A column that sorts people into groups with populations of their own; or a mapping from the
             parameters that differ between groups to such columns.
         shared: The parameters or families that have one value for everyone.
-        max_iterations: The limit, per chain.
+        max_iterations: The limit, per chain. Warm-up and the first draws, 700 in all, always run.
         checkpoint: A file to save progress in. The same call then carries on from it, to the same result.
         cores: The most to use; by default those that are available. The result does not depend on it.
         progress, stop: As in `fit`.

@@ -93,7 +93,7 @@ def simulate_people(
     """The trials of people with these rows of values, in a table that remembers them and their population."""
     model, rng = hierarchy.model, np.random.default_rng(seed)
     people = pd.DataFrame(values, hierarchy.people.index, model.parameters)
-    tables = [model.simulate(theta.to_dict(), n, rng, **options) for _, theta in people.iterrows()]
+    tables = [model.simulate(dict(zip(model.parameters, row, strict=True)), n, rng, **options) for row in values]
     who = hierarchy.people.reset_index(names="subject").take(np.repeat(np.arange(len(tables)), list(map(len, tables))))
     data = pd.concat([who.reset_index(drop=True), pd.concat(tables, ignore_index=True)], axis=1)
     truth.record_group(data, population, people)

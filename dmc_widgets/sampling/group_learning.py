@@ -18,10 +18,10 @@ type Mapper = Callable[[Callable[[int], Any], Iterable[int]], Iterable[Any]]
 
 _MOST_LEARNED_FROM = 4000
 _LEAST_BLOCK_CHANCES = np.array([0.1, 0.05, 0.05, 0.02, 0.01])
-T = dict(carry=5, move=0.8, most=20, power=1.0, sup=3, newton=1)
+_ITERATIONS_PER_DRAW = 5  # How quickly each person should forget where they were.
 
 
-def first_tuning(table: PopulationTable, each: Sequence[tuple[Floats, ...]], hypers: Floats, sds: Floats) -> Tuning:
+def first_tuning(table: PopulationTable, each: Sequence[StandIns], hypers: Floats, sds: Floats) -> Tuning:
     """From each person's stand-in, and a guess at the population's coordinates and their SDs."""
     people, count, stand_ins = len(each), table.first_correlation, StandIns(*map(np.array, zip(*each, strict=True)))
     return Tuning(
@@ -30,7 +30,7 @@ def first_tuning(table: PopulationTable, each: Sequence[tuple[Floats, ...]], hyp
         redraws=np.full(people, 2 + table.varying // 2),
         chances=np.tile(FIRST_CHANCES, (people, 1)),
         shape=_expected_shape(table, stand_ins, hypers, 3 * sds),
-        carries=1 + count // T["carry"],
+        carries=1 + count // 5,
         blocks=np.array([0.3, 0.3, 0.2, 0.1, 0.1]),
         coordinates=np.full(count, 1 / count),
         widths=6 * sds,
@@ -49,20 +49,24 @@ def learn_tuning(
     def learn_person(person: int) -> tuple[Shape, Floats, float]:
         positions = draws.positions[:, ::stride, person].reshape(-1, size).copy()
         log_likelihood = draws.log_likelihood[:, ::stride, person].ravel()
-        # Too few distinct draws would give a degenerate stand-in, from which the person could not move.
-        if np.unique(log_likelihood).size > size * (size + 3) / 2:
-            for part, new in zip(stand_ins, fit_stand_in(positions[:, table.order], log_likelihood), strict=True):
-                part[person] = new
+        if np.unique(log_likelihood).size > 3 * size:  # Fewer would give a degenerate stand-in.
+            new = fit_stand_in(
+                positions[:, table.order], log_likelihood, StandIns(*(part[person] for part in stand_ins))
+            )
+            for whole, part in zip(stand_ins, new, strict=True):
+                whole[person] = part
         standings = np.zeros((len(hypers), table.varying))
         fill_standings(table, stand_ins, hypers, person, positions, standings, np.eye(size), np.zeros((size + 1, size)))
-        chances, jump = favour_reach(tally[person], table.varying)
-        effective = len(hypers) * min(jump * old.redraws[person] * thinning * stride / 3, 1)
-        standings = np.nan_to_num(standings).clip(-8, 8)
-        if _supports_shape(effective, table.varying):
-            return straightening.learn(standings, effective), chances, jump
-        return straightening.linear_shape(standings.mean(axis=0), np.eye(table.varying)), chances, jump
+        standings, (chances, _) = np.nan_to_num(standings).clip(-8, 8), favour_reach(tally[person], table.varying)
+        ess = np.nan_to_num(diagnose(standings.reshape(chains, -1, table.varying)).ess).clip(chains, len(hypers))
+        # Everyone must converge, so whoever mixes worst gets the most moves, by their slowest coordinate.
+        iterations_per_draw = chains * length * thinning / ess.min()
+        redraws = old.redraws[person] * np.clip(iterations_per_draw / _ITERATIONS_PER_DRAW, 0.5, 3)
+        if _supports_shape(effective := float(np.median(ess)), table.varying):
+            return straightening.learn(standings, effective), chances, redraws
+        return straightening.linear_shape(standings.mean(axis=0), np.eye(table.varying)), chances, redraws
 
-    shapes, chances, jumps = zip(*each(learn_person, range(people)), strict=True)
+    shapes, chances, redraws = zip(*each(learn_person, range(people)), strict=True)
     count, sds = table.first_correlation, hypers.std(axis=0)
     ess = np.nan_to_num(diagnose(draws.hypers[..., :count]).ess).clip(1, chains * length)
     sds = np.maximum(sds, old.widths / 60)
@@ -70,11 +74,11 @@ def learn_tuning(
         shape = straightening.learn(hypers[:, :count], effective)
     else:
         shape = _expected_shape(table, stand_ins, hypers.mean(axis=0), 3 * sds)
-    need = (chains * length / ess[shape.order]) ** T["power"]
+    need = 1 / ess[shape.order]
     return Tuning(
         stand_ins=stand_ins,
         shapes=_stacked(shapes),
-        redraws=np.ceil(T["move"] / np.array(jumps)).clip(2, T["most"]).astype(np.int64),
+        redraws=np.ceil(redraws).clip(2, 3 * table.varying).astype(np.int64),
         chances=np.array(chances),
         shape=shape,
         carries=old.carries,
@@ -85,7 +89,7 @@ def learn_tuning(
 
 
 def _supports_shape(effective: float, size: int) -> bool:
-    return effective > 10 + T["sup"] * size
+    return effective > 10 + 3 * size
 
 
 def _expected_shape(table: PopulationTable, stand_ins: StandIns, hypers: Floats, widest: Floats) -> Shape:
@@ -101,7 +105,7 @@ def _expected_shape(table: PopulationTable, stand_ins: StandIns, hypers: Floats,
         slope[locations] += damping @ own_slope - information @ (hypers[locations] - centre)
         precision[np.ix_(scales, scales)] += 2 * (information**2 * np.outer(variances, variances))[:varying, :varying]
     covariance = np.linalg.inv(precision)
-    return straightening.linear_shape(hypers[:count] + T["newton"] * covariance @ slope, np.linalg.cholesky(covariance))
+    return straightening.linear_shape(hypers[:count] + covariance @ slope, np.linalg.cholesky(covariance))
 
 
 def _stacked(shapes: Sequence[Shape]) -> Shape:

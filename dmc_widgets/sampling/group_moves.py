@@ -102,7 +102,7 @@ def _try(
     """Score a person at a standing, into `room.tried`, once `room.factor` is theirs."""
     position = room.tried.positions[person]
     rest = place(table, tuning.stand_ins, hypers, room.factor, person, position, standing, np.bool_(False))
-    rest += log_person(table, hypers, room.whitener, person, position, np.int64(ALL), room.vectors[2])
+    rest += log_person(table, hypers, room.whitener, person, position, ALL, room.vectors[2])
     likelihood = person_log_likelihood(people, table.people, person, position) if abs(rest) < INF else -INF
     room.tried_log_rest[person], room.tried.log_likelihood[person] = rest, likelihood
     return rest + likelihood
@@ -134,7 +134,7 @@ def _move_person(
     room.log_rest[i] = place(
         table, tuning.stand_ins, hypers, room.factor, i, state.positions[i], standing, np.bool_(True)
     )
-    room.log_rest[i] += log_person(table, hypers, room.whitener, i, state.positions[i], np.int64(ALL), room.vectors[2])
+    room.log_rest[i] += log_person(table, hypers, room.whitener, i, state.positions[i], ALL, room.vectors[2])
     jacobian = convert(shape, standing, room.straight[0], room.whitened, np.bool_(True))
     proposal, new_standing = room.vectors[0, : table.varying], room.vectors[1, : table.varying]
     for _ in range(tuning.redraws[i]):
@@ -144,7 +144,7 @@ def _move_person(
             for j in range(table.varying):
                 proposal[j] = room.straight[0, j] + step * rng.standard_normal()
         else:
-            hastings = redraw(rng, room.straight, np.int64(0), move, proposal)
+            hastings = redraw(rng, room.straight, 0, move, proposal)
         new_jacobian = convert(shape, new_standing, proposal, room.whitened, np.bool_(False))
         gain = _try(table, people, tuning, room, hypers, i, new_standing) - room.log_rest[i] - state.log_likelihood[i]
         tally[move, TRIED] += 1

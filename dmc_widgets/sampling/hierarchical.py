@@ -24,7 +24,7 @@ from dmc_widgets.sampling.group_learning import first_tuning, learn_tuning
 from dmc_widgets.sampling.group_moves import State, Tuning, iterate_group, make_room
 from dmc_widgets.sampling.moves import Move
 from dmc_widgets.sampling.population import MOST_COMPRESSION_ERROR, Population
-from dmc_widgets.sampling.transport import fit_stand_in
+from dmc_widgets.sampling.transport import StandIns, fit_stand_in
 
 CHAINS = 4
 POPULATION_ESS = 400
@@ -33,7 +33,6 @@ _FIRST_KEPT = 250
 _MOST_KEPT = 1600  # Draws per chain. Past that they are thinned.
 _BATCH_COST = 2e7
 _MOST_ITERATIONS = 30_000
-LOG = [0]
 
 
 class Run(NamedTuple):
@@ -98,7 +97,7 @@ class HierarchicalSampler:
                 stacks = self._stacks(self.run.levels)
             yield self._progress
 
-    def _search(self, person: int) -> tuple[Floats, tuple[Floats, ...]]:
+    def _search(self, person: int) -> tuple[Floats, StandIns]:
         """Start points for one person, and a stand-in for their likelihood, from a short fit of them alone."""
         population = self._people[person]
         sampler = AutomaticSampler(population)
@@ -111,7 +110,7 @@ class HierarchicalSampler:
         population.keep(population.rng.choice(len(population.positions), CHAINS, replace=False))
         return population.positions, fit_stand_in(positions[:, self.hierarchy.table.order], log_likelihood)
 
-    def _begin(self, starts: list[tuple[Floats, tuple[Floats, ...]]]) -> Run:
+    def _begin(self, starts: list[tuple[Floats, StandIns]]) -> Run:
         hierarchy, table = self.hierarchy, self.hierarchy.table
         positions = np.stack([own for own, _ in starts], axis=1)
         hypers, sds = np.zeros((CHAINS, len(hierarchy.hypers))), np.full(len(hierarchy.hypers), 0.3)
@@ -172,64 +171,26 @@ class HierarchicalSampler:
 
     def _end_round(self, run: Run) -> Run:
         length, spare = run.draws.hypers.shape[1], self._limit - run.iterations
+        run, harmed = self._refined(run) if run.round >= 2 else (run, False)
         if not run.is_warm:
             self._progress = Progress("warming up", 0.15 + 0.06 * run.round)
-            if LOG[0]:
-                g = group_diagnostics(run.draws.hypers[:, length // 3 :], run.draws.positions[:, length // 3 :])
-                print(
-                    "  warm",
-                    length,
-                    np.median(g[0].ess).round(),
-                    g[0].rhat.max().round(2),
-                    np.median(g[1].ess).round(),
-                    g[1].rhat.max().round(2),
-                    (run.tally[-1, :, 2] / (run.tally[-1, :, 0] + 1)).round(2),
-                    run.tuning.redraws.mean().round(1),
-                    np.ptp(run.draws.log_likelihood[:, length // 2 :].mean(1), axis=0).max().round(1),
-                    flush=True,
-                )
-            run = self._refined(run, MOST_COMPRESSION_ERROR / 4) if run.round >= 2 else run
-            settled = run._replace(draws=State(*(part[:, length // 3 :] for part in run.draws)))
-            left = (*_WARM_UP_ITERATIONS, _FIRST_KEPT)[run.round + 1]
-            return self._relearned(settled)._replace(left=left)
+            settled = run._replace(draws=State(*(part[:, length // 4 :] for part in run.draws)))
+            return self._relearned(settled)._replace(left=(*_WARM_UP_ITERATIONS, _FIRST_KEPT)[run.round + 1])
+        if harmed:
+            return self._relearned(run)._replace(left=length)
 
-        population, people = group_diagnostics(
-            self.hierarchy.to_values(run.draws.hypers), self.hierarchy.prior.to_values(run.draws.positions)
-        )
+        values = self.hierarchy.to_values(run.draws.hypers), self.hierarchy.prior.to_values(run.draws.positions)
+        population, people = group_diagnostics(*values)
         shortfall = max(population.shortfall(self.ess), people.shortfall(0))
-        if LOG[0]:
-            import time
-
-            print(
-                round(time.process_time()),
-                run.iterations,
-                length,
-                run.thinning,
-                population.ess.min().round(),
-                np.median(population.ess).round(),
-                list(self.hierarchy.hypers)[population.ess.argmin()],
-                population.rhat.max().round(3),
-                people.ess.min().round(),
-                np.median(people.ess).round(),
-                people.rhat.max().round(3),
-                run.tuning.redraws.mean(),
-                run.tuning.blocks.round(2),
-                (run.tally[-1, :, 2] / (run.tally[-1, :, 0] + 1)).round(2),
-                run.levels.mean(),
-                flush=True,
-            )
         overall = Diagnostics(np.append(population.rhat, people.rhat.max()), np.append(population.ess, np.inf))
         self._progress = Progress("sampling", 0.4 + 0.6 / max(shortfall, 1), overall)
-        done = spare <= 0 or not (population.failing(self.ess).size or people.failing(0).size)
-        if done and (refined := self._refined(run, MOST_COMPRESSION_ERROR)) is not run:
-            return self._relearned(refined)._replace(left=length)
-        if done:
+        if spare <= 0 or not (population.failing(self.ess).size or people.failing(0).size):
             return run._replace(finished=True)
         kept_iterations = length * run.thinning
         if shortfall > 2 + 3 * run.iterations / kept_iterations and spare > 4 * kept_iterations:
-            left, run = 2 * length, self._relearned(self._refined(run, MOST_COMPRESSION_ERROR / 4))
+            left, run = 2 * length, self._relearned(run)
         else:
-            left = math.ceil(length * min(max(shortfall - 1, 0.15), 0.7))
+            left = math.ceil(length * min(max(0.7 * (shortfall - 1), 0.12), 0.6))
         while run.draws.hypers.shape[1] + left > _MOST_KEPT:
             thinned = State(*(part[:, (part.shape[1] + 1) % 2 :: 2] for part in run.draws))
             left, run = -(-left // 2), run._replace(draws=thinned, thinning=2 * run.thinning)
@@ -239,15 +200,21 @@ class HierarchicalSampler:
         tuning = learn_tuning(self.hierarchy.table, run.tuning, run.draws, run.tally, run.thinning, self._threads.map)
         return run._replace(tuning=tuning, draws=_with_draws(run.state, 0), tally=0 * run.tally, round=run.round + 1)
 
-    def _refined(self, run: Run, error: float) -> Run:
-        """The same run if everyone's compressed likelihood is within `error` of the exact one at their draws."""
-        for person, population in enumerate(self._people):
-            positions = run.draws.positions[:, :, person].reshape(-1, len(population.prior))
-            population.refine(positions, run.draws.log_likelihood[:, :, person].ravel(), error)
+    def _refined(self, run: Run) -> tuple[Run, bool]:
+        """Check everyone's compressed likelihood at their draws. Says too whether any was so far out as to spoil them.
+
+        Detail is added well before that, because one person's fault would cost the whole group its draws.
+        """
+
+        def refine(person: int) -> bool:
+            positions = run.draws.positions[:, :, person].reshape(-1, len(self.hierarchy.prior))
+            log_likelihood = run.draws.log_likelihood[:, :, person].ravel()
+            return self._people[person].refine(positions, log_likelihood, MOST_COMPRESSION_ERROR / 8)
+
+        harmed = max(self._threads.map(refine, range(len(self._people))))
         levels = np.array([population.level for population in self._people])
-        if np.array_equal(levels, run.levels):
-            return run
-        return run._replace(levels=levels, state=run.state._replace(log_likelihood=np.nan * run.state.log_likelihood))
+        stale = np.where(levels == run.levels, run.state.log_likelihood, np.nan)
+        return run._replace(levels=levels, state=run.state._replace(log_likelihood=stale)), harmed
 
 
 def group_diagnostics(population: Floats, people: Floats) -> tuple[Diagnostics, Diagnostics]:

@@ -113,23 +113,22 @@ class Population:
         return out
 
     def refine(self, positions: Floats, log_likelihood: Floats, error: float = MOST_COMPRESSION_ERROR) -> bool:
-        """Check some of these draws against the exact likelihood, and add detail until they agree.
+        """Check some of these draws against the exact likelihood, and add detail until it is within `error` there.
 
-        Returns whether that changed the likelihood, in which case the draws are not from the exact posterior.
+        Returns whether their own log-likelihoods were so far out that the draws are not from the exact posterior.
         """
-        if self.level == EXACT_LEVEL:
-            return False
         # Compression fails first at an extreme, such as a t0 just under the fastest RT.
         rows = np.linspace(0, len(positions) - 1, _CHECKED_DRAWS).astype(int)
         rows = np.unique(np.concatenate([rows, positions.argmin(axis=0), positions.argmax(axis=0)]))
-        values, approximate = self.prior.to_values(positions[rows]), log_likelihood[rows]
-        exact, first_level = self.likelihood.totals(values), self.level
-        while self.level < EXACT_LEVEL and not np.allclose(approximate, exact, rtol=0, atol=error):
+        values, first_level = self.prior.to_values(positions[rows]), self.level
+        exact = self.likelihood.totals(values)
+        while self.level < EXACT_LEVEL:
+            if np.allclose(self.likelihood.totals(values, self._target.plan), exact, rtol=0, atol=error):
+                break
             self.use_level(self.level + 1)
-            approximate = self.likelihood.totals(values, self._target.plan)
         if self.level > first_level:
             self.place(self.positions)
-        return self.level > first_level
+        return not np.allclose(log_likelihood[rows], exact, rtol=0, atol=MOST_COMPRESSION_ERROR)
 
     def use_level(self, level: int) -> None:
         plan = self.likelihood.plan(level)

@@ -23,7 +23,7 @@ _DEEPEST = 6.0  # How far outside its bounds a conditional mean may be, in SDs, 
 class StandIns(NamedTuple):
     """Person i's log-likelihood is near slope · x - x · curvature · x / 2, where x is their position less `centre`.
 
-    Parameters are in `PopulationTable.order`.
+    Parameters are in `PopulationTable.order`. One person's own has no first axis.
     """
 
     centre: Floats
@@ -31,24 +31,28 @@ class StandIns(NamedTuple):
     curvature: Floats
 
 
-def fit_stand_in(positions: Floats, log_likelihood: Floats) -> tuple[Floats, Floats, Floats]:
-    """One person's centre, slope and curvature, by regressing their log-likelihood on these positions."""
+def fit_stand_in(positions: Floats, log_likelihood: Floats, old: StandIns | None = None) -> StandIns:
+    """One person's stand-in, by regressing their log-likelihood on these positions.
+
+    Where the positions leave it open, it stays as the `old` one, or as data that supply half of the precision.
+    """
     centre, size = positions.mean(axis=0), positions.shape[1]
     covariance = np.atleast_2d(np.cov(positions.T))
-    whiten = np.linalg.inv(np.linalg.cholesky(covariance + np.diag(1e-6 * covariance.diagonal() + 1e-14)))
+    root = np.linalg.cholesky(covariance + np.diag(1e-6 * covariance.diagonal() + 1e-14))
+    whiten, slope, curvature = np.linalg.inv(root), np.zeros(size), np.eye(size) / 2
+    if old is not None:
+        slope, curvature = root.T @ (old.slope - old.curvature @ (centre - old.centre)), root.T @ old.curvature @ root
     whitened, (later, earlier) = whiten @ (positions - centre).T, np.tril_indices(size)
+    residual = log_likelihood - slope @ whitened + (whitened * (curvature @ whitened)).sum(axis=0) / 2
     features = np.concatenate([np.ones((1, len(positions))), whitened, whitened[later] * whitened[earlier]])
-    # The ridge pulls towards data that supply half of the posterior's precision.
-    guess = np.concatenate([np.zeros(1 + size), np.where(later == earlier, -0.25, 0)])
-    residual = log_likelihood - guess @ features
-    weights = guess + np.linalg.solve(
-        features @ features.T + 3 * np.eye(guess.size), features @ (residual - residual.mean())
+    weights = np.linalg.solve(
+        features @ features.T + 10 * np.eye(len(features)), features @ (residual - residual.mean())
     )
     half = np.zeros((size, size))
-    half[later, earlier] = -weights[1 + size :]
-    sizes, axes = np.linalg.eigh(half + half.T)
-    curvature = (axes * sizes.clip(1e-3, 1.5)) @ axes.T
-    return centre, whiten.T @ weights[1 : 1 + size], whiten.T @ curvature @ whiten
+    half[later, earlier] = weights[1 + size :]
+    sizes, axes = np.linalg.eigh(curvature - half - half.T)
+    curvature = (axes * sizes.clip(1e-3, 2)) @ axes.T
+    return StandIns(centre, whiten.T @ (slope + weights[1 : 1 + size]), whiten.T @ curvature @ whiten)
 
 
 @helper
