@@ -83,7 +83,7 @@ class Player {
     const room = (race.right - race.left) * 0.75;
     race.text(caption, race.left + 6, race.top + 10, { align: "left", colour: race.ink, room });
     race.clip();
-    if (trial.ssd !== null && now >= trial.ssd) drawUpright(race, trial.ssd, "signal", race.theme("--dmc-stop"), "left");
+    if (now >= (trial.ssd ?? NaN)) drawUpright(race, trial.ssd, "signal", race.theme("--dmc-stop"), "left");
     drawTrial(race, trial, now, { width: 2, alpha: 1 });
     if (process.stairs && this.stepsDrawn !== this.index + over) {
       stairs.use(stairs.canvas);

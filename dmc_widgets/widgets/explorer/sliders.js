@@ -7,11 +7,10 @@ function addRow(model, el, { name, symbol, meaning, low, high, decimals }) {
   [name, symbol, meaning].forEach((text, place) => (row.firstChild.children[place].textContent = text));
   const [slider, box] = row.querySelectorAll("input");
   Object.assign(slider, { ariaLabel: `${name}: ${meaning}`, step: `1e${-decimals}` });
-  slider.dataset.lmSuppressShortcuts = true; // Or JupyterLab would take the arrow keys for moving between cells.
   box.ariaLabel = name;
   el.append(row);
 
-  let shown = null;
+  let [shown, written] = [null, ""];
   function show() {
     const value = model.get("values")[name];
     if (value === shown) return;
@@ -19,10 +18,10 @@ function addRow(model, el, { name, symbol, meaning, low, high, decimals }) {
     // The range grows to hold a value from beyond it. Its ends stay on whole steps.
     [low, high] = [Math.min(low, value), Math.max(high, value)];
     const steps = (end) => Number((end * 10 ** decimals).toPrecision(12));
-    Object.assign(slider, { min: `${Math.ceil(steps(low))}e${-decimals}`, max: `${Math.ceil(steps(high))}e${-decimals}` });
+    [slider.min, slider.max] = [low, high].map((end) => `${Math.ceil(steps(end))}e${-decimals}`);
     slider.value = value;
     const places = Math.max(decimals + !Number.isInteger(steps(value)), 0);
-    box.value = value.toFixed(places);
+    box.value = written = value.toFixed(places);
   }
 
   function send(value) {
@@ -34,7 +33,13 @@ function addRow(model, el, { name, symbol, meaning, low, high, decimals }) {
     show();
   }
   slider.oninput = () => send(slider.valueAsNumber);
-  box.onchange = () => send(box.value.trim() ? Number(box.value.replace(",", ".").replace("−", "-")) : NaN);
+  box.onchange = () => {
+    // What `show` wrote is rounded, and must not come back as the value.
+    if (box.value !== written) send(box.value.trim() ? Number(box.value.replace(",", ".").replace("−", "-")) : NaN);
+  };
+  box.onkeydown = ({ key }) => {
+    if (key === "Enter") box.onchange(); // JupyterLab cancels what Enter would do by itself.
+  };
   model.on("change:values", show);
   show();
 }

@@ -7,7 +7,9 @@ const PANELS = 3;
 function drawStill(plot, panel) {
   plot.begin(panel);
   plot.clip();
-  panel.bars.forEach((bars, k) => plot.line(plot.points(bars), { colour: panel.colours[k], alpha: 0.25, filled: true }));
+  panel.bars.forEach((bars, k) => {
+    plot.line(plot.points(bars), { colour: panel.colours[k], alpha: 0.25, filled: true });
+  });
   drawLines(plot, panel.ghost, () => panel.ghostColour, 1.5, panel);
   panel.dots.forEach((dots, k) => {
     for (const [x, y] of plot.points(dots)) plot.dot(x, y, panel.colours[k], { radius: 2.6, hollow: k % 2 === 1 });
@@ -23,6 +25,14 @@ function drawLive(plot, panel, { guide, lines }) {
 
 function drawLines(plot, lines, colourOf, width, { dashes }) {
   lines.forEach((line, k) => plot.line(plot.points(line), { colour: colourOf(k), width, dash: DASHES[dashes[k]] }));
+}
+
+// JupyterLab takes the arrow keys and Enter from a focused control, unless that very element has this attribute.
+// Shift+Enter and its other shortcuts are left alone.
+function keepKeys(frame, event) {
+  if (!frame?.contains(event.target)) return;
+  const plain = !(event.shiftKey || event.ctrlKey || event.metaKey || event.altKey);
+  event.target.toggleAttribute("data-lm-suppress-shortcuts", plain && /^(Arrow|Enter$)/.test(event.key));
 }
 
 function render({ model, el }) {
@@ -76,11 +86,14 @@ function render({ model, el }) {
   resize.observe(race.canvas);
   sight.observe(stage);
   theme.observe(document.body, { attributeFilter: ["data-jp-theme-name"] });
+  const onKey = (event) => keepKeys(el.closest(".dmc-widget"), event);
+  addEventListener("keydown", onKey, true);
   model.on("change:live", draw);
   model.on("change:panels", draw);
 
   return () => {
     clearInterval(timer);
+    removeEventListener("keydown", onKey, true);
     for (const observer of [resize, sight, theme]) observer.disconnect();
   };
 }
