@@ -5,8 +5,8 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from dmc_widgets.numerics.arrays import Ints
-from dmc_widgets.numerics.convergence import MAX_RHAT, MIN_ESS, Diagnostics, diagnose
-from dmc_widgets.sampling.classic import ClassicSampler
+from dmc_widgets.numerics.convergence import MAX_RHAT, Diagnostics, diagnose
+from dmc_widgets.sampling.classic_run import ClassicRun
 
 type Stage = Literal["searching", "stuck", "migrating", "sampling", "converged"]
 
@@ -32,9 +32,9 @@ class Assessment(NamedTuple):
     verdict: str
 
 
-def assess(sampler: ClassicSampler) -> Assessment:
-    """Judge the draws so far by the targets that `dmc.fit` has."""
-    end, first, size = sampler.iteration, sampler.first_kept, len(sampler.prior)
+def assess(sampler: ClassicRun) -> Assessment:
+    """Judge the draws so far by the targets that `dmc.fit` has, or for a group `dmc.fit_hierarchical`."""
+    end, first, size = sampler.iteration, sampler.first_kept, len(sampler.names)
     if not end:
         raise ValueError("There are no draws to judge yet. Call step() first.")
     counting = first < end and not sampler.migration
@@ -48,7 +48,7 @@ def assess(sampler: ClassicSampler) -> Assessment:
     stuck = np.flatnonzero(gathered & (logs[-1] < level[-1] - reach))
 
     stage: Stage
-    if counting and not diagnostics.failing().size:
+    if counting and not failing(sampler.target_ess, diagnostics).size:
         stage, stuck = "converged", stuck[:0]
         verdict = (
             f"Converged. Every R-hat is at most {MAX_RHAT}, and every parameter has at least "
@@ -64,15 +64,21 @@ def assess(sampler: ClassicSampler) -> Assessment:
         stage = "migrating"
         verdict = "Not converged. The chains have gathered, but no draw counts while migration is on. Switch it off."
     else:
-        stage, verdict = "sampling", f"Not converged yet. {_shortfall(sampler.model.parameters, diagnostics, counting)}"
+        stage, verdict = "sampling", f"Not converged yet. {_shortfall(sampler, diagnostics, counting)}"
     return Assessment(end, first, diagnostics, sampler.acceptance_rate, stuck, stage, verdict)
 
 
-def _shortfall(names: list[str], diagnostics: Diagnostics, counting: bool) -> str:
+def failing(target_ess: Ints, diagnostics: Diagnostics) -> Ints:
+    """The columns that miss either target, each having a target of its own for ESS."""
+    return diagnostics._replace(ess=diagnostics.ess - target_ess).failing(0)
+
+
+def _shortfall(sampler: ClassicRun, diagnostics: Diagnostics, counting: bool) -> str:
     if not counting or np.isnan(diagnostics.rhat).any():
         return "Too few draws count so far. Keep going."
-    worst = diagnostics.rhat.argmax()
+    worst, names, held = diagnostics.rhat.argmax(), sampler.names, sampler.target_ess > 0
     return (
         f"The highest R-hat is {diagnostics.rhat[worst]:.3f}, for {names[worst]} (target {MAX_RHAT}), and the lowest "
-        f"ESS is {int(diagnostics.ess.min()):,} (target {MIN_ESS:,}). Keep going; a higher speed gets there sooner."
+        f"ESS{'' if held.all() else ' of the population'} is {int(diagnostics.ess[held].min()):,} "
+        f"(target {sampler.target_ess.max():,}). Keep going; a higher speed gets there sooner."
     )

@@ -48,7 +48,7 @@ class ClassicGroupSampler(ClassicRun):
             raise ValueError("Column 'subject' names one person, and a population needs two. Use dmc.ClassicSampler.")
         self.hierarchy = hierarchy = Hierarchy(model, describe_people(tables, []), prior)
         size, hypers = len(hierarchy.prior), hierarchy.hypers
-        names = [*hypers, *(f"{name} of {subject}" for subject in tables for name in model.parameters)]
+        names = [*hypers, *(f"{name} of subject {subject}" for subject in tables for name in model.parameters)]
         super().__init__(model, data, names, [2] * size + [size] * len(tables), chains, migration, (len(tables),))
         self.target_ess = np.where(np.arange(len(names)) < len(hypers), POPULATION_ESS, 0)
 
@@ -60,6 +60,10 @@ class ClassicGroupSampler(ClassicRun):
         starts = [to_scale(one.prior.sample(self.chains, self._rng), one.scale) for one in hypers.values()]
         self._positions = np.column_stack([*starts, *(person.positions for person in self._people)])
         self._prepare()
+
+    @property
+    def current(self) -> Floats:
+        return self._to_values(self._positions)
 
     def columns(self, subject: str | None = None) -> slice:
         """Where a person's parameters are in `values`; or, for None, the population's."""

@@ -2,7 +2,6 @@
 
 import math
 import warnings
-from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from threading import Event
@@ -13,6 +12,7 @@ lazy import scipy.special
 
 from dmc_widgets.data.labels import listing
 from dmc_widgets.data.people import describe_people, split_people
+from dmc_widgets.fitting.each import SeparateFits, sample_each
 from dmc_widgets.fitting.groups import sample_group
 from dmc_widgets.fitting.progress import Report
 from dmc_widgets.fitting.single import sample
@@ -44,7 +44,7 @@ class Pooling:
     """
 
     group: GroupFit
-    separate: Mapping[str, Fit]
+    separate: SeparateFits
     together: Fit
 
     @property
@@ -112,10 +112,9 @@ class Pooling:
         hierarchy, edges = self.group.hierarchy, np.linspace(low, high, points + 1)
         draws = self.group.population_values.reshape(-1, len(hierarchy.hypers))
         populations = {"estimated": draws[evenly_spaced(len(draws), _CURVE_DRAWS)]}
-        true = truth.of_group(self.group.data)[0]
-        # A stated prior may put the population on another scale than the simulation's.
-        if true.keys() == hierarchy.hypers.keys() and not hierarchy.stated:
-            populations["true"] = np.array([[true[name] for name in hierarchy.hypers]])
+        true = self.group.true_values or {}
+        if all(name in true for name, one in hierarchy.hypers.items() if one.parameter == parameter):
+            populations["true"] = np.array([[true.get(name, math.nan) for name in hierarchy.hypers]])
         curves = {name: _mean_density(hierarchy, parameter, values, edges) for name, values in populations.items()}
         return pd.DataFrame(curves, pd.Index((edges[1:] + edges[:-1]) / 2, name=parameter))
 
@@ -170,7 +169,8 @@ def simulate_study(model: Model, people: int, trials: int, spread: float = 1.0, 
 def compare_pooling(group: GroupFit) -> Pooling:
     """Fit a hierarchical fit's data with no pooling and with complete pooling too, under its locations' priors."""
     result = pool(group)
-    assert result is not None
+    if result is None:
+        raise KeyboardInterrupt  # The fits caught it, but a part of them makes no comparison.
     if result.caution:
         warnings.warn(result.caution, ConvergenceWarning, stacklevel=2)
     return result
@@ -178,27 +178,26 @@ def compare_pooling(group: GroupFit) -> Pooling:
 
 def pool(group: GroupFit, progress: Report = False, stop: Event | None = None) -> Pooling | None:
     """`compare_pooling` for callers that report on convergence themselves. It gives None if it is stopped."""
-    check_has_draws(group)
-    hierarchy, seed, tables = group.hierarchy, group.seed or 0, split_people(group.data)
-    prior, fits = _prior_of_one(hierarchy), []
-    for place, table in enumerate([*tables.values(), group.data.drop(columns="subject")]):
+    group.check_has_draws()
+    model, prior, seed, stop = group.model, _prior_of_one(group.hierarchy), group.seed or 0, stop or Event()
+
+    def report(so_far: SeparateFits) -> None:
         if callable(progress):
-            progress(Progress("fitting people apart, and as one", place / (len(tables) + 1)))
-        fits.append(sample(hierarchy.model, table, prior, seed + place, stop=stop))
-        if stop is not None and stop.is_set():
-            return None
-    return Pooling(group, dict(zip(tables, fits, strict=False)), fits[-1])
+            progress(Progress("fitting people apart, and as one", len(so_far) / (len(so_far.subjects) + 1)))
+
+    separate = sample_each(model, group.data, prior, seed, progress=report, stop=stop)
+    if separate.failures and not stop.is_set():
+        raise ValueError(f"Not everyone could be fitted on their own. {separate.verdict}")
+    if len(separate) < len(separate.subjects):
+        return None
+    together = sample(model, group.data.drop(columns="subject"), prior, seed, stop=stop)
+    return None if together.ending == "interrupted" else Pooling(group, separate, together)
 
 
 def fit_simulated(model: Model, data: pd.DataFrame, seed: int, progress: Report, stop: Event) -> GroupFit:
     """`fit_hierarchical`, without judging whether the data are plausible."""
     hierarchy = Hierarchy(model, describe_people(split_people(data), []))
     return sample_group(hierarchy, data, seed, progress=progress, stop=stop)
-
-
-def check_has_draws(group: GroupFit) -> None:
-    if group.values.shape[1] < 2:
-        raise ValueError("This group's fit was stopped before it had any draws. Fit it again, and let it finish.")
 
 
 def _prior_of_one(hierarchy: Hierarchy) -> dict[str, Distribution]:

@@ -18,7 +18,6 @@ from dmc_widgets.results.group_fit import GroupFit
 from dmc_widgets.sampling.automatic import Progress
 from dmc_widgets.studies.pooling import (
     Pooling,
-    check_has_draws,
     fit_simulated,
     pool,
     simulate_study,
@@ -70,7 +69,7 @@ class Shrinkage(Frame):
             source = DDM(Design({"S": ["left", "right"]}, ["left", "right"]), fixed={"z": 0.5})
         self.setting: Setting | None = None
         if isinstance(source, GroupFit):
-            check_has_draws(source)
+            source.check_has_draws()
             self.model, names = source.model, varying_parameters(source.hierarchy)
         elif isinstance(source, Model):
             self.model, names = source, source.parameters

@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable
 
 from dmc_widgets.fitting.assessment import Assessment, assess
-from dmc_widgets.sampling.classic import ClassicSampler
+from dmc_widgets.sampling.classic_run import ClassicRun
 from dmc_widgets.widgets.background import Background, Job
 from dmc_widgets.widgets.message import Message
 
@@ -23,7 +23,7 @@ class Judge:
 
     def __init__(
         self,
-        sampler: Callable[[], ClassicSampler],
+        sampler: Callable[[], ClassicRun],
         lock: threading.RLock,
         show: Callable[[Assessment | None], None],
         message: Message,

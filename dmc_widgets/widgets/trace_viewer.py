@@ -12,10 +12,18 @@ import numpy as np
 import pandas as pd
 
 from dmc_widgets.fitting.assessment import Assessment, assess
-from dmc_widgets.fitting.single import check_data, classic_fit
+from dmc_widgets.fitting.classic import classic_fit
+from dmc_widgets.fitting.groups import hierarchy_for
+from dmc_widgets.fitting.single import check_data
+from dmc_widgets.data.checks import labels_in
+from dmc_widgets.data.labels import listing
+from dmc_widgets.results.group_fit import GroupFit
+from dmc_widgets.sampling.classic_group import ClassicGroupSampler
+from dmc_widgets.widgets.trace_canvas.levels import level_of
 from dmc_widgets.models.model import Model
 from dmc_widgets.models.prior import Priors
 from dmc_widgets.results.fit import Fit
+
 from dmc_widgets.sampling.classic import ClassicSampler
 from dmc_widgets.sampling.replay import replay_script
 from dmc_widgets.widgets.background import Job
@@ -39,7 +47,7 @@ _KINDS: frozendict[str, Kind] = frozendict(stuck="warning", converged="good")
 
 
 class TraceViewer(Frame):
-    """The classic DE-MCMC sampler on one participant's data, live. It opens paused, a few iterations in.
+    """The classic DE-MCMC sampler on one participant's data or a group's, live. It opens paused, a few iterations in.
 
     Each control is also a method or an attribute.
 
@@ -48,34 +56,41 @@ class TraceViewer(Frame):
         seed: With one, Reset repeats the same run. Without, it starts a new one.
 
     Attributes:
-        sampler: The `ClassicSampler`. Leave moving it to the viewer.
+        sampler: The `ClassicSampler`, or for several subjects the `ClassicGroupSampler`. Leave moving it to the viewer.
         seed: The seed of the present run.
         limit: The iteration at which it stops, to bound its memory.
     """
 
     def __init__(self, model: Model, data: pd.DataFrame, prior: Priors | None = None, seed: int | None = None) -> None:
-        check_data(model, data)
+        self._is_group = "subject" in getattr(data, "columns", ()) and len(labels_in(data, "subject")[1]) > 1
+        if self._is_group:
+            subjects = hierarchy_for(model, data, prior).subjects
+        else:
+            check_data(model, data)
+            subjects = []
         if seed is not None and not (isinstance(seed, int | np.integer) and seed >= 0):
             raise ValueError(f"seed must be a whole number, 0 or more, not {seed!r}.")
         self._problem, self._given_seed = (model, data.copy(), prior), seed
         self._begin_run(migration=True)
-        chains = self.sampler.chains
-        self.limit = min(MOST_ITERATIONS, MOST_BYTES // (8 * chains * (len(model.parameters) + 2)))
-        super().__init__("Trace viewer", f"{model.name}, {len(data):,} trials, {chains} chains", CSS)
+        self.limit = min(MOST_ITERATIONS, MOST_BYTES // self.sampler.bytes_per_iteration)
+        size = f"{len(subjects)} people, " * self._is_group + f"{len(data):,} trials"
+        super().__init__("Trace viewer", f"{model.name}, {size}, {self.sampler.chains} chains", CSS)
 
         # Clicks, cells, the sampling thread and the judging thread all reach the sampler.
         self._lock = threading.RLock()
         self._running = False
         self._judge = Judge(lambda: self.sampler, self._lock, self._show_assessment, self.message)
-        self._canvas, self._verdict = TraceCanvas(self.sampler), Message().add_class("dmc-verdict")
-        self._canvas.on_msg(self._hear_canvas)
-        self._canvas.observe(lambda _: self._show(), "chain")
-        self.body.children = [self._controls(), box(self._verdict, self._canvas, kind="stack picture")]
+        self._verdict = Message().add_class("dmc-verdict")
+        levels = [("the population", None), *((f"person {subject}", subject) for subject in subjects)]
+        self._level = ipywidgets.Dropdown(options=levels, index=0, description="Show")
+        self._level.observe(lambda _: self._switch_level(), "index")
+        self._picture = box(kind="stack picture")
+        self.body.children = [self._controls(), self._picture]
+        self._lay_out_canvas(chain=0)
         self._show_assessment(assess(self.sampler))
-        self._draw()
 
     @property
-    def fit(self) -> Fit:
+    def fit(self) -> Fit | GroupFit:
         """The draws so far, without burn-in or any stretch up to the last migration or stranding."""
         with self._lock:
             refinements, result = len(self.sampler.refinements), classic_fit(self.sampler)
@@ -101,6 +116,19 @@ class TraceViewer(Frame):
     @migration.setter
     def migration(self, on: bool) -> None:
         self._migration.value = on
+
+    @property
+    def subject(self) -> str | None:
+        """In a group, the person whose chains are shown; None for the population's."""
+        return self._level.value
+
+    @subject.setter
+    def subject(self, subject: str | None) -> None:
+        subjects = [one for _, one in self._level.options]
+        if subject is not None and str(subject) not in subjects:
+            known = f"The subjects are {listing(subjects[1:])}." if self._is_group else "These data are one person's."
+            raise ValueError(f"There is no subject {subject!r} to show. {known}")
+        self._level.index = 0 if subject is None else subjects.index(str(subject))
 
     @property
     def speed(self) -> int:
@@ -155,11 +183,12 @@ class TraceViewer(Frame):
             self.pause()
 
     def numbers(self) -> pd.DataFrame:
-        """The summary of `fit`, with the verdict beside every row."""
+        """The summary of `fit` at the level that is shown, with the verdict beside every row."""
         fit = self.fit
-        table = fit._summary()
-        if fit.true_values:
-            table.insert(0, "true", pd.Series(fit.true_values))
+        shown = fit.people[self.subject] if isinstance(fit, GroupFit) and self.subject is not None else fit
+        table = shown._summary()
+        if shown.true_values:
+            table.insert(0, "true", pd.Series(shown.true_values))
         return table.assign(converged=fit.converged, verdict=fit.verdict)
 
     def python(self) -> str:
@@ -168,7 +197,8 @@ class TraceViewer(Frame):
 
     def _begin_run(self, migration: bool) -> None:
         seed = secrets.randbits(32) if self._given_seed is None else int(self._given_seed)
-        sampler = ClassicSampler(*self._problem, seed, migration=migration)
+        kind = ClassicGroupSampler if self._is_group else ClassicSampler
+        sampler = kind(*self._problem, seed, migration=migration)
         deadline = time.monotonic() + _OPENING_SECONDS
         for iterations in _OPENING_STEPS:
             sampler.step(iterations)
@@ -202,8 +232,24 @@ class TraceViewer(Frame):
             self._migration,
             self._speed,
             self._whole_run,
+            *([self._level] if self._is_group else []),
             kind="row",
         )
+
+    def _lay_out_canvas(self, chain: int) -> None:
+        self._canvas = TraceCanvas(level_of(self.sampler, self.subject), self.sampler.chains)
+        self._canvas.chain = chain
+        self._canvas.on_msg(self._hear_canvas)
+        self._canvas.observe(lambda _: self._show(), ["chain", "pair"])
+        self._draw()
+        self._picture.children = [self._verdict, self._canvas]
+
+    def _switch_level(self) -> None:
+        with self._lock:
+            old = self._canvas
+            self._lay_out_canvas(old.chain)
+            self._show_assessment(self._assessment)
+            old.close()
 
     def _switch_migration(self, _: object) -> None:
         with self._lock:
@@ -214,7 +260,7 @@ class TraceViewer(Frame):
         if self.sampler.iteration >= self.limit:
             self.message.show(
                 f"Stopped at {self.limit:,} iterations, the most that the viewer holds. Reset starts again. "
-                "If these chains have not converged, dmc.fit needs far fewer draws.",
+                f"If these chains have not converged, dmc.fit{'_hierarchical' * self._is_group} needs far fewer draws.",
                 "warning",
             )
         return self.sampler.iteration < self.limit
@@ -265,7 +311,8 @@ class TraceViewer(Frame):
                 self._draw()
 
     def _show_assessment(self, assessment: Assessment | None) -> None:
-        self._canvas.show_readings(assessment)
+        self._assessment = assessment
+        self._canvas.show_readings(assessment, self.sampler.target_ess)
         if assessment is None:
             self._verdict.show("Not converged. Checking the chains again…")
         else:

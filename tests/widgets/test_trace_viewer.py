@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 import dmc_widgets as dmc
 from dmc_widgets.widgets.trace_canvas.frames import window
+from tests.results import group_examples
 
 
 @pytest.fixture
@@ -134,3 +135,24 @@ def test_bad_input_is_refused(problem, viewer):
         dmc.TraceViewer(model, data, seed=-1)
     with pytest.raises(ValueError, match="speed must be one of"):
         viewer.speed = 3
+
+
+def test_a_group_is_shown_at_either_level():
+    data = group_examples.data()
+    viewer = dmc.TraceViewer(group_examples.MODEL, data, seed=1)
+    viewer.step(500)
+    assert "Switch it off" in viewer.verdict
+    viewer.migration = False
+    viewer.step(100)
+    assert "ESS of the population" in viewer.verdict
+    assert viewer.numbers().loc["a_scale", "true"] == 0.25
+    assert [one["truth"] for one in viewer._canvas.setup["parameters"][:2]] == [1.4, 0.25]
+
+    viewer.subject = 3
+    sent = np.frombuffer(viewer._canvas.frame["points"], "<f4").reshape(-1, 5, 12)
+    frame, person = viewer._canvas.frame, viewer.sampler.split(viewer.sampler.values)[1][:, :, 2]
+    np.testing.assert_allclose(sent[0, :4].T, person[frame["start"] + frame["stride"] - 1], rtol=1e-6)
+    np.testing.assert_array_equal(viewer._canvas.readings["rhat"], viewer.numbers()["rhat"])
+    assert viewer.numbers()["true"].to_dict() == group_examples.MODEL.true_values(data[data.subject == "3"])
+    with pytest.raises(ValueError, match="no subject 9"):
+        viewer.subject = 9

@@ -93,6 +93,7 @@ function drawPerson(plot, { title, times, outcomes }) {
   for (const { colour, observed, none, partial } of outcomes) {
     const points = (values) => values.map((value, k) => [plot.x(times[k]), plot.y(value)]);
     plot.line([...points(observed), [plot.right, plot.bottom]], { colour, alpha: 0.22, filled: true });
+    plot.line(points(observed), { colour, alpha: 0.6 });
     plot.line(points(none), { colour, width: 1.5, dash: DASHES[1] });
     plot.line(points(partial), { colour, width: 2 });
   }

@@ -9,10 +9,10 @@ import numpy as np
 import traitlets
 
 from dmc_widgets.figures import palette
-from dmc_widgets.fitting.assessment import Assessment
-from dmc_widgets.numerics.arrays import Floats
-from dmc_widgets.priors.density import Scale
-from dmc_widgets.sampling.classic import ClassicSampler
+from dmc_widgets.fitting.assessment import Assessment, failing
+from dmc_widgets.numerics.arrays import Floats, Ints
+from dmc_widgets.sampling.classic_run import ClassicRun
+from dmc_widgets.widgets.trace_canvas.levels import Level
 
 _FOLDER = Path(__file__).parent
 CSS = (_FOLDER / "style.css").read_text("utf-8")
@@ -62,33 +62,27 @@ class TraceCanvas(anywidget.AnyWidget):  # type: ignore[misc]
     chain = traitlets.Int(0).tag(sync=True)
     pair = traitlets.List(traitlets.Int()).tag(sync=True)
 
-    def __init__(self, sampler: ClassicSampler) -> None:
-        model, prior = sampler.model, sampler.prior
-        true = model.true_values(sampler.data)
-        values = np.array([true[name] if true else np.nan for name in model.parameters])
-        with np.errstate(divide="ignore"):
-            coordinates = prior.to_coordinates(values)
-        prefixes = {Scale.LOG: "log ", Scale.PROBIT: "probit "}
-        parameters = []
-        for (name, about), (moved, distribution), value, coordinate in zip(
-            model.descriptions.items(), prior.items(), _listed(values), _listed(coordinates), strict=True
-        ):
-            prefix, unit = prefixes.get(distribution.sampling_scale, ""), f" ({about.unit})" if about.unit else ""
-            parameters.append({
-                "name": name,
-                "symbol": "" if about.symbol == name else about.symbol,
-                "meaning": about.meaning + unit,
-                "truth": value,
-                "coordinate": prefix + moved,
-                "coordinateUnit": "" if prefix else unit,
-                "trueCoordinate": coordinate,
-            })  # fmt: skip
+    def __init__(self, level: Level, chains: int) -> None:
+        self._columns, self._panels = level.columns, len(level.traces) + 1
+        parameters = [
+            {
+                "name": trace.name,
+                "symbol": trace.symbol,
+                "meaning": trace.meaning,
+                "truth": _listed(np.array([trace.truth]))[0],
+                "coordinate": trace.coordinate,
+                "coordinateUnit": trace.coordinate_unit,
+                "trueCoordinate": _listed(np.array([trace.true_coordinate]))[0],
+            }
+            for trace in level.traces
+        ]
         colours = [colour for colour in palette.SERIES if colour not in (palette.TRUE, palette.NEUTRAL)]
         super().__init__(
             setup={
                 "parameters": parameters,
-                "chains": sampler.chains,
+                "chains": chains,
                 "colours": colours,
+                "chainsHeading": level.chains_heading,
                 "framesPerReceipt": _FRAMES_PER_RECEIPT,
             },
             pair=[0, min(1, len(parameters) - 1)],
@@ -108,15 +102,15 @@ class TraceCanvas(anywidget.AnyWidget):  # type: ignore[misc]
         """Make the next frame a whole one."""
         self._window = None
 
-    def show_traces(self, sampler: ClassicSampler, widest: float) -> None:
-        shown = window(sampler.iteration, widest, sampler.chains * (len(sampler.prior) + 1))
+    def show_traces(self, sampler: ClassicRun, widest: float) -> None:
+        shown = window(sampler.iteration, widest, sampler.chains * self._panels)
         if shown != self._window:
             self._window, self._rows_sent = shown, 0
         start, span, stride = shown
         first_row, self._rows_sent = self._rows_sent, (sampler.iteration - start) // stride
         begin, end = start + first_row * stride, start + self._rows_sent * stride
         drawn = slice(begin + stride - 1, end, stride)
-        points = np.concatenate([sampler.values[drawn], sampler.log_posterior[drawn, :, None]], axis=2)
+        points = np.concatenate([sampler.values[drawn, :, self._columns], sampler.log_posterior[drawn, :, None]], axis=2)
         self._serial += 1
         self.frame = {
             "serial": self._serial,
@@ -131,30 +125,30 @@ class TraceCanvas(anywidget.AnyWidget):  # type: ignore[misc]
             "strandings": [iteration for iteration, _ in sampler.strandings if iteration >= start],
         }
 
-    def show_proposal(self, sampler: ClassicSampler) -> None:
+    def show_proposal(self, sampler: ClassicRun) -> None:
         chain = self.chain
-        proposal = sampler.last_proposal(chain)
+        proposal = sampler.last_proposal(chain, self._columns.start + self.pair[0])
         self.proposal = {
             "iteration": sampler.iteration,
             "chain": chain,
-            "chains": _listed(proposal.chains),
-            "position": _listed(proposal.position),
+            "chains": _listed(proposal.chains[:, self._columns]),
+            "position": _listed(proposal.position[self._columns]),
             "donors": proposal.donors.tolist(),
             "migrated": proposal.migrated,
             "accepted": proposal.accepted,
         }
 
-    def show_readings(self, assessment: Assessment | None) -> None:
+    def show_readings(self, assessment: Assessment | None, target_ess: Ints) -> None:
         if assessment is None:
             self.readings = {}
             return
         diagnostics, counts = assessment.diagnostics, assessment.first_kept < assessment.iteration
-        failing = diagnostics.failing()
+        unmet = failing(target_ess, diagnostics)
         self.readings = {
             "firstKept": assessment.first_kept,
             "counts": counts,
-            "rhat": _listed(diagnostics.rhat),
-            "ess": _listed(diagnostics.ess),
-            "met": [counts and j not in failing for j in range(diagnostics.ess.size)],
+            "rhat": _listed(diagnostics.rhat[self._columns]),
+            "ess": _listed(diagnostics.ess[self._columns]),
+            "met": [counts and j not in unmet for j in range(diagnostics.ess.size)[self._columns]],
             "acceptance": _listed(np.array([assessment.acceptance_rate]))[0],
         }

@@ -14,10 +14,10 @@ function describeMove({ iteration, chain, donors: [first, second], migrated, acc
 class PopulationPanel extends Plot {
   ranges = [];
 
-  constructor({ parameters, colours }, menus) {
+  constructor({ parameters, colours, chainsHeading }, menus) {
     super("The chains on two parameters", { left: 62, right: 20, top: 7, bottom: 32 });
     Object.assign(this, { parameters, colours, caption: element("div", "dmc-note dmc-move") });
-    const heading = element("div", "dmc-panel-heading", element("span", "dmc-heading", "Population"), ...menus);
+    const heading = element("div", "dmc-panel-heading", element("span", "dmc-heading", chainsHeading), ...menus);
     this.element = element("div", "dmc-panel", heading, this.caption, this.canvas);
   }
 
