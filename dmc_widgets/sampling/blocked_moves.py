@@ -54,7 +54,7 @@ def _log_conditional(blocks: Blocks, room: Room, row: Floats, block: int) -> flo
     hypers = row[: starts[size]]
     if block >= size:
         position = row[starts[block] : starts[block + 1]]
-        return log_person(table, hypers, room.whitener, block - size, position, np.int64(ALL), room.scores)
+        return log_person(table, hypers, room.whitener, block - size, position, ALL, room.scores)
     total = log_entry(table.hyperprior, 2 * block, row[2 * block])
     total += log_entry(table.hyperprior, 2 * block + 1, row[2 * block + 1])
     for person in range(starts.size - 1 - size):

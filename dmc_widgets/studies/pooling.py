@@ -77,7 +77,7 @@ class Pooling:
             "partial": quantiles(group.values),
             "complete": np.repeat(quantiles(self.together.values)[:, None], len(subjects), axis=1),
         }
-        converged = np.tile([fit.converged for fit in separate], len(prior)), group.converged, self.together.converged
+        converged = [fit.converged for fit in separate], [group.converged], [self.together.converged]
         table = pd.DataFrame(index=pd.MultiIndex.from_product([list(prior), subjects], names=["parameter", "subject"]))
         true = truth.of_group(group.data)[1]
         if set(true.columns) == set(group.model.parameters) and set(subjects) <= set(true.index):
@@ -85,7 +85,7 @@ class Pooling:
         for kind, flags in zip(KINDS, converged, strict=True):
             for ending, values in zip(("", "_lower", "_upper"), found[kind], strict=True):
                 table[kind + ending] = values.T.ravel()
-            table[f"{kind}_converged"] = flags
+            table[f"{kind}_converged"] = np.resize(flags, len(table))
         return table.loc[self.parameters]
 
     def errors(self) -> pd.DataFrame:
@@ -152,7 +152,9 @@ def typical_sds(model: Model) -> dict[str, float]:
     return {name: float(f"{_TYPICAL_SD * np.ptp(one.slider):.2g}") for name, one in model.descriptions.items()}
 
 
-def simulate_study(model: Model, people: int, trials: int, spread: float = 1.0, seed: int | None = None) -> pd.DataFrame:
+def simulate_study(
+    model: Model, people: int, trials: int, spread: float = 1.0, seed: int | None = None
+) -> pd.DataFrame:
     """People around the model's defaults, with SDs of `spread` times `typical_sds`, and `trials` each over all cells.
 
     One seed gives the same people whatever the number of trials.

@@ -160,7 +160,7 @@ class Shrinkage(Frame):
         self._sliders.rows = [row | {"decimals": ranges[row["name"]][-1]} for row in self._sliders.rows]
         self._place_sliders()
         fresh = ipywidgets.Button(description="New people", tooltip="Simulate another group from this population")
-        fresh.on_click(lambda _: self.setting and self.set(seed=self.setting.seed + 1))
+        fresh.on_click(lambda _: self.set(seed=self.setting.seed + 1) if self.setting else None)
         return [
             box(self._sliders, kind="shrinkage-sliders"),
             box(self._parameter, self._person, fresh, self._again, kind="row"),

@@ -11,25 +11,24 @@ import ipywidgets
 import numpy as np
 import pandas as pd
 
+from dmc_widgets.data.checks import labels_in
+from dmc_widgets.data.labels import listing
 from dmc_widgets.fitting.assessment import Assessment, assess
 from dmc_widgets.fitting.classic import classic_fit
 from dmc_widgets.fitting.groups import hierarchy_for
 from dmc_widgets.fitting.single import check_data
-from dmc_widgets.data.checks import labels_in
-from dmc_widgets.data.labels import listing
-from dmc_widgets.results.group_fit import GroupFit
-from dmc_widgets.sampling.classic_group import ClassicGroupSampler
-from dmc_widgets.widgets.trace_canvas.levels import level_of
 from dmc_widgets.models.model import Model
 from dmc_widgets.models.prior import Priors
 from dmc_widgets.results.fit import Fit
-
+from dmc_widgets.results.group_fit import GroupFit
 from dmc_widgets.sampling.classic import ClassicSampler
+from dmc_widgets.sampling.classic_group import ClassicGroupSampler
 from dmc_widgets.sampling.replay import replay_script
 from dmc_widgets.widgets.background import Job
 from dmc_widgets.widgets.frame import Frame, box
 from dmc_widgets.widgets.message import Kind, Message
 from dmc_widgets.widgets.trace_canvas.frames import CSS, TraceCanvas
+from dmc_widgets.widgets.trace_canvas.levels import level_of
 from dmc_widgets.widgets.trace_judge import Judge
 
 SPEEDS = (2, 10, 40, 200, 1000, 5000)
@@ -82,7 +81,7 @@ class TraceViewer(Frame):
         self._judge = Judge(lambda: self.sampler, self._lock, self._show_assessment, self.message)
         self._verdict = Message().add_class("dmc-verdict")
         levels = [("the population", None), *((f"person {subject}", subject) for subject in subjects)]
-        self._level = ipywidgets.Dropdown(options=levels, index=0, description="Show")
+        self._level = ipywidgets.Dropdown(options=levels, index=0, description="Level")
         self._level.observe(lambda _: self._switch_level(), "index")
         self._picture = box(kind="stack picture")
         self.body.children = [self._controls(), self._picture]

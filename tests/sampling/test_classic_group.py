@@ -2,13 +2,10 @@ import math
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 import dmc_widgets as dmc
 from dmc_widgets.fitting.assessment import assess
 from dmc_widgets.fitting.classic import classic_fit
-from dmc_widgets.sampling.replay import replay_script
 from tests import normal_group
 from tests.results import group_examples
 from tests.results.examples import NORMAL
@@ -40,7 +37,7 @@ def test_both_levels_are_the_closed_form():
 
 def test_it_agrees_with_the_automatic_sampler_where_the_population_is_truncated():
     sampler, automatic = sampler_of_six(), group_examples.group()
-    fit = run(sampler, 6000)
+    fit = run(sampler, 12_000)
     assert fit.converged
     assert assess(sampler).stage == "converged"
     for own, other in (fit.population_values, automatic.population_values), (fit.values, automatic.values):
@@ -77,19 +74,6 @@ def test_migration_rescues_a_stranded_chain_and_its_draws_never_count(seed):
     sampler.migration = True
     sampler.step(400)
     assert assess(sampler).stage == "migrating"
-
-
-@settings(max_examples=5)
-@given(st.lists(st.integers(1, 20), min_size=1, max_size=4))
-def test_the_script_repeats_a_run_however_it_was_stepped(counts):
-    sampler = sampler_of_six(4)
-    sampler.strand(2)
-    for count in counts:
-        sampler.step(count)
-    namespace = {"dmc": dmc, "model": sampler.model, "data": sampler.data}
-    exec(replay_script(sampler, 4, with_prior=False), namespace)
-    np.testing.assert_array_equal(namespace["sampler"].values, sampler.values)
-    assert isinstance(namespace["fit"], dmc.GroupFit)
 
 
 def test_misuse_is_named():

@@ -49,10 +49,12 @@ def test_the_population_curve_is_the_closed_form(pooling):
 
 def test_a_persons_curves_are_their_data_and_their_posterior_predictive(pooling):
     rts = normal_group.data().query("subject == '6'").RT.to_numpy()
-    cdfs = pooling.person("6").droplevel("outcome").iloc[1:]
+    cdfs = pooling.person("6").loc["correct"].iloc[1:]
     np.testing.assert_allclose(cdfs["observed"], [(rts <= time).mean() for time in cdfs.index])
     mean, sd = normal_posterior(np.log(rts))
-    np.testing.assert_allclose(cdfs["none"], scipy.stats.norm.cdf(np.log(cdfs.index), mean, np.hypot(SD, sd)), atol=0.05)
+    np.testing.assert_allclose(
+        cdfs["none"], scipy.stats.norm.cdf(np.log(cdfs.index), mean, np.hypot(SD, sd)), atol=0.05
+    )
 
 
 @pytest.mark.parametrize("form", ["truncated", "correlated"])

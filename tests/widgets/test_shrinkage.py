@@ -70,6 +70,12 @@ def test_every_parameter_of_a_given_model_can_be_drawn(design, make):
 def test_bad_input_is_refused():
     with pytest.raises(TypeError, match="takes a model"):
         dmc.Shrinkage("DDM")
-    for name, value in ("people", 1), ("people", shrinkage.MOST_PEOPLE + 1), ("trials", 2.5), ("spread", 0), ("seed", -1):
+    for name, value in (
+        ("people", 1),
+        ("people", shrinkage.MOST_PEOPLE + 1),
+        ("trials", 2.5),
+        ("spread", 0),
+        ("seed", -1),
+    ):
         with pytest.raises(ValueError, match=f"{name} must be"):
             dmc.Shrinkage(**{name: value})

@@ -51,12 +51,14 @@ class Picture:
         with self._lock:
             group, own = pooling.group, pooling.estimates.loc[[parameter]].droplevel(0)
             about = list(group.model.descriptions.values())[list(group.hierarchy.prior).index(parameter)]
-            meaning = about.meaning if parameter in group.model.members else "mean non-decision time"
+            is_ter = parameter not in group.model.members
+            meaning = "mean non-decision time" if is_ter else about.meaning
+            symbol = "" if is_ter or parameter.startswith(about.symbol) else f" ({about.symbol})"
             axis = self._axis(parameter, own, about.lower, about.upper)
             self.warning.show(pooling.caution, "warning")
             self.stage.scene = {
                 "title": _size(group.data),
-                "label": f"{parameter}: {meaning}" + (f" ({about.unit})" if about.unit else ""),
+                "label": f"{parameter}{symbol}: {meaning}" + (f" ({about.unit})" if about.unit else ""),
                 "axis": axis,
                 "curves": pooling.population_curve(parameter, *axis).to_dict("list"),
                 "subjects": own.index.tolist(),
@@ -114,5 +116,6 @@ def _person_panel(pooling: Pooling, subject: str) -> dict[str, Any]:
         "outcomes": [
             {"name": outcome, "colour": colour, **cdfs.loc[[outcome]].fillna(0).to_dict("list")}
             for outcome, colour in zip(outcomes, colours, strict=False)
+            if cdfs.loc[[outcome]].any(axis=None)  # A task with one response has no errors.
         ],
     }

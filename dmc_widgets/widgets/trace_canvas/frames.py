@@ -110,7 +110,9 @@ class TraceCanvas(anywidget.AnyWidget):  # type: ignore[misc]
         first_row, self._rows_sent = self._rows_sent, (sampler.iteration - start) // stride
         begin, end = start + first_row * stride, start + self._rows_sent * stride
         drawn = slice(begin + stride - 1, end, stride)
-        points = np.concatenate([sampler.values[drawn, :, self._columns], sampler.log_posterior[drawn, :, None]], axis=2)
+        points = np.concatenate(
+            [sampler.values[drawn, :, self._columns], sampler.log_posterior[drawn, :, None]], axis=2
+        )
         self._serial += 1
         self.frame = {
             "serial": self._serial,

@@ -6,11 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from dmc_widgets.data.people import split_people
-from dmc_widgets.results.group_fit import GroupFit
 from dmc_widgets.models.model import Model
 from dmc_widgets.models.prior import JointPrior
 from dmc_widgets.priors.density import Scale
 from dmc_widgets.priors.distribution import to_scale
+from dmc_widgets.results.group_fit import GroupFit
 from dmc_widgets.sampling.classic import ClassicSampler
 from dmc_widgets.sampling.classic_group import ClassicGroupSampler
 
@@ -54,7 +54,9 @@ def _person(model: Model, prior: JointPrior, true: dict[str, float]) -> list[Tra
         model.descriptions.items(), prior, prior.scales, values, prior.to_coordinates(values), strict=True
     ):
         symbol, prefix, unit = "" if about.symbol == name else about.symbol, _PREFIXES[scale], _bracketed(about.unit)
-        traces.append(Trace(name, symbol, about.meaning + unit, value, prefix + moved, "" if prefix else unit, coordinate))
+        traces.append(
+            Trace(name, symbol, about.meaning + unit, value, prefix + moved, "" if prefix else unit, coordinate)
+        )
     return traces
 
 

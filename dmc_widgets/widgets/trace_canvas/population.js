@@ -22,7 +22,8 @@ class PopulationPanel extends Plot {
   }
 
   draw(proposal, pair, theme) {
-    this.caption.textContent = describeMove(proposal);
+    const heldStill = proposal.position[pair[1]] === proposal.chains[proposal.chain][pair[1]];
+    this.caption.textContent = describeMove(proposal) + (heldStill ? " The vertical parameter is in another block." : "");
     if (!this.visible) return;
     const { chains, chain, position, donors, migrated, accepted } = proposal;
     const truth = this.parameters.map((parameter) => parameter.trueCoordinate);
