@@ -71,24 +71,41 @@ def bridge_sampling(
         log_density: Takes points in rows, and gives -inf or NaN for impossible ones.
         evaluations: At most how many points to give it. Half are draws, and the rest come from the proposal.
     """
-    chains, length, size = draws.shape
+    chains, _, size = draws.shape
     check_count("evaluations", evaluations, _FEWEST_PER_CHAIN * chains, 2_000_000)
-    if length < _FEWEST_PER_CHAIN:
-        raise ValueError(f"Bridge sampling needs {_FEWEST_PER_CHAIN} draws per chain, not {length}. Sample more.")
-    early, late = np.array_split(draws, 2, axis=1)
+    early, late = halves(draws)
     late = late[:, evenly_spaced(late.shape[1], evaluations // 2 // chains)].reshape(-1, size)
-    shape = learn_linear(early.reshape(-1, size))
-    scores = np.random.default_rng(seed).standard_normal((evaluations - len(late), size))
+    proposal = Proposal(early)
 
-    def log_ratio(points: Floats, scores: Floats) -> Floats:
-        log_proposal = -0.5 * (scores**2).sum(axis=1) - size * LOG_ROOT_2PI - np.log(shape.root.diagonal()).sum()
-        return np.fmax(log_density(points), -np.inf) - log_proposal
+    def log_ratio(points: Floats) -> Floats:
+        return np.fmax(log_density(points), -np.inf) - proposal.log_density(points)
 
-    at_draws = log_ratio(late, np.linalg.solve(shape.root, (late - shape.centre).T).T)
-    return _bridge(at_draws.reshape(chains, -1), log_ratio(shape.centre + scores @ shape.root.T, scores))
+    return bridge(log_ratio(late).reshape(chains, -1), log_ratio(proposal.sample(evaluations - len(late), seed)))
 
 
-def _bridge(at_draws: Floats, at_proposals: Floats) -> MarginalLikelihood:
+def halves(draws: Floats) -> list[Floats]:
+    """The first half of each chain, and the second."""
+    if (length := draws.shape[1]) < _FEWEST_PER_CHAIN:
+        raise ValueError(f"Bridge sampling needs {_FEWEST_PER_CHAIN} draws per chain, not {length}. Sample more.")
+    return np.array_split(draws, 2, axis=1)
+
+
+class Proposal:
+    """A normal with the mean and covariance of some draws, which are shaped (chain, draw, coordinate)."""
+
+    def __init__(self, draws: Floats) -> None:
+        shape = learn_linear(draws.reshape(-1, draws.shape[2]))
+        self._centre, self._root = shape.centre, shape.root
+
+    def sample(self, count: int, seed: Seed) -> Floats:
+        return self._centre + np.random.default_rng(seed).standard_normal((count, self._centre.size)) @ self._root.T
+
+    def log_density(self, points: Floats) -> Floats:
+        scores = np.linalg.solve(self._root, (points - self._centre).T)
+        return -0.5 * (scores**2).sum(axis=0) - len(scores) * LOG_ROOT_2PI - np.log(self._root.diagonal()).sum()
+
+
+def bridge(at_draws: Floats, at_proposals: Floats) -> MarginalLikelihood:
     """Solve for the optimal bridge, given the log of density over proposal at each side's points."""
     if not np.isfinite(at_proposals).any():
         raise ValueError("No point near the draws is possible, so they do not describe this posterior. Sample more.")

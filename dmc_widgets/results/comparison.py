@@ -3,22 +3,39 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from dmc_widgets.data.checks import labels_in, numbers
+from dmc_widgets.models.model import Model
 from dmc_widgets.numerics.arrays import Ints, Seed
 from dmc_widgets.results.bridge import MarginalLikelihood
 from dmc_widgets.results.criteria import criteria_table
 from dmc_widgets.results.fit import Fit
+from dmc_widgets.results.group_fit import GroupFit
+from dmc_widgets.results.people import People
 
 _SAME_TIME = 1e-9  # Seconds. Writing a table to a file and reading it back can change a last digit.
 _LARGEST_LOG = 700.0
 
 
-def compare(fits: Mapping[str, Fit], draws: int | None = None) -> pd.DataFrame:
+type Compared = Fit | GroupFit | Mapping[str, Fit]
+"""One person's fit, a hierarchical one, or a mapping from subject to fit, as `fit_each` gives."""
+
+
+class _Trials(NamedTuple):
+    """What a fit was fitted to, in the order of its criteria."""
+
+    model: Model
+    data: pd.DataFrame
+
+
+def compare(fits: Mapping[str, Compared], draws: int | None = None) -> pd.DataFrame:
     """Information criteria for fits of the same trials, a row each. For all four, lower is better.
+
+    For hierarchical fits and the results of `fit_each`, which can be mixed, they are summed over people.
 
     The columns are `DIC`, `BPIC`, `WAIC` and `LOOIC`; each one's `_weight`; the effective numbers of parameters
     `p_DIC`, `p_WAIC` and `p_LOO`; for WAIC and LOOIC, the standard error (`_se`) and that of the difference from the
@@ -29,7 +46,7 @@ def compare(fits: Mapping[str, Fit], draws: int | None = None) -> pd.DataFrame:
     """
     orders, models = matching_rows(fits), {}
     for name, fit in fits.items():
-        criteria = fit.criteria(draws)
+        criteria = _judged(name, fit).criteria(draws)
         models[name] = replace(criteria, trials=criteria.trials.iloc[orders[name]])
     return criteria_table(models)
 
@@ -61,25 +78,25 @@ class BayesFactor:
         ).rstrip()
 
 
-def bayes_factor(first: Fit, second: Fit, evaluations: int | None = None, seed: Seed = 0) -> BayesFactor:
+def bayes_factor(first: Compared, second: Compared, evaluations: int | None = None, seed: Seed = 0) -> BayesFactor:
     """The ratio of two fits' marginal likelihoods. It depends on their priors, however many trials there are."""
     matching_rows({"first": first, "second": second})
     rng = np.random.default_rng(seed)
-    above, below = (fit.log_marginal_likelihood(evaluations, rng) for fit in (first, second))
+    above, below = (_judged("", fit).log_marginal_likelihood(evaluations, rng) for fit in (first, second))
     return BayesFactor(above - below)
 
 
-def matching_rows(fits: Mapping[str, Fit]) -> dict[str, Ints]:
+def matching_rows(fits: Mapping[str, Compared]) -> dict[str, Ints]:
     """For each fit, an order of its rows that lines them up with the others'. It refuses fits of different data."""
     if not isinstance(fits, Mapping) or not fits:
         raise TypeError("Give each fit a name, as in {'simple': fit1, 'full': fit2}.")
-    for name, fit in fits.items():
-        if not isinstance(fit, Fit):
-            raise TypeError(f"{name!r} must be a fit, as dmc.fit returns, not a {type(fit).__name__}.")
+    fitted = {name: _fitted(_judged(name, fit)) for name, fit in fits.items()}
     # Designs may differ, so trials are told apart only by what all of them use.
-    used = [[*fit.model.design.factors, *fit.model.numeric_columns] for fit in fits.values()]
+    used = [[*fit.model.design.factors, *fit.model.numeric_columns] for fit in fitted.values()]
     shared = [column for column in used[0] if all(column in own for own in used)]
-    (first, reference), *others = ((name, _trials(fit, shared)) for name, fit in fits.items())
+    if not all(isinstance(fit, Fit) for fit in fits.values()) and all("subject" in one.data for one in fitted.values()):
+        shared.append("subject")
+    (first, reference), *others = ((name, _trials(one, shared)) for name, one in fitted.items())
     in_order = reference.sort_values(list(reference.columns))
     orders = {first: np.arange(len(reference))}
     for name, table in others:
@@ -95,7 +112,25 @@ def matching_rows(fits: Mapping[str, Fit]) -> dict[str, Ints]:
     return orders
 
 
-def _trials(fit: Fit, conditions: list[str]) -> pd.DataFrame:
+def _judged(name: str, fit: Compared) -> Fit | GroupFit | People:
+    if isinstance(fit, Fit | GroupFit):
+        return fit
+    if isinstance(fit, Mapping) and fit and all(isinstance(one, Fit) for one in fit.values()):
+        return fit if isinstance(fit, People) else People(fit)
+    raise TypeError(
+        f"{name!r} must be a fit, as dmc.fit, dmc.fit_each or dmc.fit_hierarchical returns, not a {type(fit).__name__}."
+    )
+
+
+def _fitted(fit: Fit | GroupFit | People) -> _Trials:
+    if isinstance(fit, Fit):
+        return _Trials(fit.model, fit.data)
+    people = fit.people if isinstance(fit, GroupFit) else fit
+    data = pd.concat([one.data.assign(subject=subject) for subject, one in people.items()], ignore_index=True)
+    return _Trials(next(iter(people.values())).model, data)
+
+
+def _trials(fit: _Trials, conditions: list[str]) -> pd.DataFrame:
     columns = {}
     for name in ["RT", "R", *conditions]:
         if name in ("RT", *fit.model.numeric_columns):
@@ -114,7 +149,7 @@ def _difference(first: pd.DataFrame, second: pd.DataFrame) -> str:
         ours, theirs = first[name].to_numpy(), second[name].to_numpy()
         if name in ("RT", "SSD"):
             same = np.allclose(ours, theirs, rtol=0, atol=_SAME_TIME, equal_nan=True)
-        elif name == "R":
+        elif name in ("R", "subject"):
             same = np.array_equal(ours, theirs)
         else:  # One design may rename, rescale or merge the levels of another.
             same = len(set(zip(ours, theirs, strict=True))) == max(len(set(ours)), len(set(theirs)))

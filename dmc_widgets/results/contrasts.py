@@ -67,11 +67,7 @@ def contrast(
     draws: pd.DataFrame, first: Quantity, second: Quantity = 0, name: str | None = None, caution: str = ""
 ) -> Contrast:
     """The posterior of `first` minus `second`."""
-    values = _evaluate(draws, first) - _evaluate(draws, second)
-    if name is None:
-        name = _name(first)
-        if not (isinstance(second, Real) and second == 0):
-            name += f" − ({_name(second)})" if isinstance(second, Mapping) else f" − {_name(second)}"
+    values, name = _evaluate(draws, first) - _evaluate(draws, second), name or _difference_name(first, second)
     if faulty := np.count_nonzero(~np.isfinite(values)):
         raise ValueError(
             f"{name} is not a finite number in {faulty:,} of the {values.size:,} draws. Check it for a division by 0, "
@@ -105,6 +101,12 @@ def _evaluate(draws: pd.DataFrame, quantity: Quantity) -> Floats:
     if values.shape != (len(draws),):
         raise ValueError(f"Your function gave a result of shape {values.shape}. {advice}")
     return values
+
+
+def _difference_name(first: Quantity, second: Quantity) -> str:
+    if isinstance(second, Real) and second == 0:
+        return _name(first)
+    return _name(first) + (f" − ({_name(second)})" if isinstance(second, Mapping) else f" − {_name(second)}")
 
 
 def _name(quantity: Quantity) -> str:

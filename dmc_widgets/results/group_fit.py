@@ -14,11 +14,17 @@ from dmc_widgets.models.hierarchy import Hierarchy
 from dmc_widgets.models.model import Model
 from dmc_widgets.numerics.arrays import Floats, Seed
 from dmc_widgets.numerics.convergence import Diagnostics
+from dmc_widgets.priors import Distribution
 from dmc_widgets.priors.density import Scale
-from dmc_widgets.results import arviz_export, verdict
+from dmc_widgets.results import arviz_export, group_evidence, next_prior, verdict
 from dmc_widgets.results import draws as tables
+from dmc_widgets.results.bridge import MarginalLikelihood
+from dmc_widgets.results.contrasts import Quantity
+from dmc_widgets.results.criteria import Criteria
 from dmc_widgets.results.people import People, PersonFit
+from dmc_widgets.results.plausible_values import Correlation, Scores
 from dmc_widgets.results.posterior import Ending, Posterior
+from dmc_widgets.results.predictive import DEFAULT_REPLICATES, PredictiveCheck
 from dmc_widgets.sampling.hierarchical import POPULATION_ESS, group_diagnostics
 
 _ADVICE = frozendict(
@@ -143,6 +149,35 @@ class GroupFit(Posterior):
             log_likelihood=self.log_likelihood[:, ::every].copy(),
             ending="thinned" if self.ending == "finished" and self.converged else self.ending,
         )
+
+    def predictive(self, draws: int = DEFAULT_REPLICATES, seed: Seed = 0) -> PredictiveCheck:
+        """Run these people's experiments again under each of `draws` joint draws, and average over them."""
+        return self.people.predictive(draws, seed)
+
+    def criteria(self, draws: int | None = None) -> Criteria:
+        """DIC, BPIC, WAIC and LOOIC, summed over people. They judge predictions of these people's further trials."""
+        return self.people.criteria(draws)
+
+    def correlate(self, quantity: Quantity, covariate: str | Scores, seed: Seed = 0) -> Correlation:
+        """The plausible-value correlation with a covariate, in sample and population. See `People.correlate`."""
+        return self.people.correlate(quantity, covariate, seed)
+
+    def log_marginal_likelihood(self, evaluations: int | None = None, seed: Seed = 0) -> MarginalLikelihood:
+        """The log probability of everyone's data under the hierarchy and its priors, with its `error`.
+
+        More `evaluations` of each person's likelihood make it more precise; the default is 6,000 to 40,000. So do more
+        draws, from a higher `ess` in the fit.
+        """
+        self.check_usable()
+        return group_evidence.log_marginal_likelihood(self, evaluations, seed)
+
+    def to_prior(self, widen: float = 1) -> dict[str, Distribution]:
+        """The population's posterior as the next study's prior, to give to `dmc.fit_hierarchical`.
+
+        Between-participant groups are pooled, and correlations are not carried over. For `widen`, see `Fit.to_prior`;
+        for a prior for one new person, see `people.to_prior`.
+        """
+        return next_prior.population_prior(self, widen)
 
     def to_arviz(
         self, log_likelihood: bool = False, predictions: bool = False, draws: int | None = None, seed: Seed = 0

@@ -1,19 +1,25 @@
 """Turns a posterior into the next study's prior."""
 
 import math
+from collections import defaultdict
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 import numpy as np
 lazy from scipy import optimize, special
 
+from dmc_widgets.models.prior import JointPrior
 from dmc_widgets.numerics.arrays import Floats
 from dmc_widgets.numerics.special import TINY
 from dmc_widgets.priors import Distribution, Mixture, Normal
 from dmc_widgets.priors.density import Scale
 from dmc_widgets.priors.distribution import to_scale
+from dmc_widgets.results.draws import evenly_spaced
+from dmc_widgets.results.posterior import Posterior
 
 if TYPE_CHECKING:
     from dmc_widgets.results.fit import Fit
+    from dmc_widgets.results.group_fit import GroupFit
 
 type _On = Literal["natural", "log", "probit"]
 
@@ -22,6 +28,7 @@ _LEVELS = np.concatenate([[0.005, 0.01], np.linspace(0.025, 0.975, 39), [0.99, 0
 _CLOSE_ENOUGH = 0.06
 _FEWEST_DRAWS = 100
 _MOST_WIDENING = 100
+_MOST_POOLED = 2000  # Draws of each person.
 
 
 class _Match(NamedTuple):
@@ -44,13 +51,46 @@ def to_prior(fit: Fit, widen: float = 1) -> dict[str, Distribution]:
     Args:
         widen: What to multiply each spread by, about its median, for a study that is only like this one.
     """
+    draws = fit.prior.stated(fit.flat_values)
+    _check(fit, draws, widen)
+    return {name: resembling(draws[:, j], *fit.prior[name].support, widen) for j, name in enumerate(fit.prior)}
+
+
+def population_prior(group: GroupFit, widen: float) -> dict[str, Distribution]:
+    hypers, draws = group.hierarchy.hypers.values(), group.population_values.reshape(-1, len(group.hierarchy.hypers))
+    _check(group, draws, widen)
+    places, supports = defaultdict(list), {}
+    for k, hyper in enumerate(hypers):
+        if hyper.parameter:
+            name = f"{hyper.parameter}_{'scale' if hyper.kind == 'scale' else 'location'}"
+            places[name].append(k)
+            supports[name] = hyper.prior.support
+    # The plain names carry over each population's bounds and scale, without which the rest would change meaning.
+    learned = {name: resembling(draws[:, own].ravel(), *supports[name], widen) for name, own in places.items()}
+    return dict(group.hierarchy.prior) | learned
+
+
+def pooled_prior(fits: Sequence[Fit], prior: JointPrior, widen: float) -> dict[str, Distribution]:
+    """Everyone counts equally. `prior` gives the names and bounds."""
+    for fit in fits:
+        _check(fit, fit.flat_values, widen)
+    count = min(_MOST_POOLED, *(len(fit.flat_values) for fit in fits))
+    draws = prior.stated(np.concatenate([fit.flat_values[evenly_spaced(len(fit.flat_values), count)] for fit in fits]))
+    pooled = {}
+    for (name, own), description, column in zip(prior.items(), prior.model.descriptions.values(), draws.T, strict=True):
+        lower, upper = own.support
+        if column.min() < lower or column.max() > upper:  # A correlated population is not cut at a prior's bounds.
+            lower, upper = description.lower, description.upper
+        pooled[name] = resembling(column, lower, upper, widen)
+    return pooled
+
+
+def _check(fit: Posterior, draws: Floats, widen: float) -> None:
     if not 1 <= widen <= _MOST_WIDENING:
         raise ValueError(f"widen multiplies each spread, so it must be from 1 to {_MOST_WIDENING}, not {widen!r}.")
-    draws = fit.prior.stated(fit.flat_values)
     if len(draws) < _FEWEST_DRAWS or not np.ptp(draws, axis=0).all():
         raise ValueError(f"This fit has too few different draws to make a prior from. {fit.verdict}")
     fit.warn_unless_converged()
-    return {name: resembling(draws[:, j], *fit.prior[name].support, widen) for j, name in enumerate(fit.prior)}
 
 
 def resembling(draws: Floats, lower: float, upper: float, widen: float = 1) -> Distribution:

@@ -1,14 +1,26 @@
-"""The people within a hierarchical fit."""
+"""Several people's fits taken together, whether from a hierarchy or made separately."""
 
 from collections.abc import Iterator, Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING, Never
 
+import numpy as np
 import pandas as pd
 
-from dmc_widgets.data.labels import listing
+from dmc_widgets.data.checks import numbers
+from dmc_widgets.data.labels import label, listing
+from dmc_widgets.data.people import describe_people
+from dmc_widgets.numerics.arrays import Seed
 from dmc_widgets.numerics.convergence import Diagnostics
+from dmc_widgets.priors import Distribution
+from dmc_widgets.results import contrasts, next_prior, plausible_values
+from dmc_widgets.results import draws as tables
+from dmc_widgets.results.bridge import MarginalLikelihood
+from dmc_widgets.results.contrasts import Contrast, Quantity
+from dmc_widgets.results.criteria import Criteria
 from dmc_widgets.results.fit import Fit
+from dmc_widgets.results.plausible_values import Correlation, Scores
+from dmc_widgets.results.predictive import DEFAULT_REPLICATES, PredictiveCheck
 
 if TYPE_CHECKING:
     from dmc_widgets.results.group_fit import GroupFit
@@ -72,10 +84,10 @@ class People(Mapping[str, Fit]):
     def __init__(self, fits: Mapping[str, Fit]) -> None:
         self._fits = dict(fits)
 
-    def __getitem__(self, subject: str) -> Fit:
-        if subject not in self._fits:
-            raise KeyError(f"There is no subject {subject!r}. Subjects are text, and these are {listing(self._fits)}.")
-        return self._fits[subject]
+    def __getitem__(self, subject: object) -> Fit:
+        if (name := label(subject)) in self._fits:
+            return self._fits[name]
+        raise KeyError(f"There is no subject {name!r}. They are {listing(self._fits)}.")
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._fits)
@@ -88,9 +100,108 @@ class People(Mapping[str, Fit]):
 
     def summary(self) -> pd.DataFrame:
         """`Fit.summary` indexed by subject and parameter, with `converged`, and `true` if the data were simulated."""
-        tables = {}
+        parts = {}
         for subject, fit in self.items():
-            tables[subject] = fit.summary().assign(converged=fit.converged)
+            parts[subject] = fit.summary().assign(converged=fit.converged)
             if fit.true_values:
-                tables[subject]["true"] = pd.Series(fit.true_values)
-        return pd.concat(tables, names=["subject"])
+                parts[subject]["true"] = pd.Series(fit.true_values)
+        return pd.concat(parts, names=["subject"])
+
+    @property
+    def caution(self) -> str:
+        """As `Fit.caution`, if anyone's fit has not converged."""
+        return max(fit.caution for fit in self.values())
+
+    def warn_unless_converged(self) -> None:
+        if unconverged := [fit for fit in self.values() if not fit.converged]:
+            unconverged[0].warn_unless_converged()
+
+    def check_usable(self) -> None:
+        """Refuse fits with no draws, and warn of any that have not converged."""
+        if not self:
+            raise ValueError("There are no fits to work from.")
+        for subject, fit in self.items():
+            if fit.values.shape[1] < 2:
+                raise ValueError(f"The fit of subject {subject!r} has too few draws to work from. {fit.verdict}")
+        self.warn_unless_converged()
+
+    def predictive(self, draws: int = DEFAULT_REPLICATES, seed: Seed = 0) -> PredictiveCheck:
+        """Run everyone's experiment again under each of `draws` draws. Each statistic is averaged over people."""
+        self.check_usable()
+        rng = np.random.default_rng(seed)
+        return PredictiveCheck.average(PredictiveCheck.of(fit, draws, rng) for fit in self.values())
+
+    def criteria(self, draws: int | None = None) -> Criteria:
+        """DIC, BPIC, WAIC and LOOIC, summed over people. See `dmc.compare`."""
+        self.check_usable()
+        return Criteria.total(fit.criteria(draws) for fit in self.values())
+
+    def log_marginal_likelihood(self, evaluations: int | None = None, seed: Seed = 0) -> MarginalLikelihood:
+        """The sum over people who were fitted separately. A hierarchy has its own."""
+        self.check_usable()
+        rng = np.random.default_rng(seed)
+        return sum((fit.log_marginal_likelihood(evaluations, rng) for fit in self.values()), MarginalLikelihood(0, 0))
+
+    def draws_of(self, first: Quantity, second: Quantity = 0) -> pd.DataFrame:
+        """Each person's `first` minus `second`, as in `Fit.contrast`: a column per subject and a row per draw."""
+        self.check_usable()
+        chains, length = np.min([fit.values.shape[:2] for fit in self.values()], axis=0)
+        columns = {}
+        for subject, fit in self.items():
+            values = fit.values[:chains, tables.evenly_spaced(fit.values.shape[1], length)]
+            draws = tables.as_table(values, fit.model.parameters).assign(**fit.model.fixed)
+            columns[subject] = contrasts.contrast(draws, first, second).draws
+        return pd.DataFrame(columns).rename_axis(columns=str(columns[subject].name))
+
+    def contrast(
+        self,
+        first: Quantity,
+        second: Quantity = 0,
+        name: str | None = None,
+        between: tuple[str, str, str] | None = None,
+    ) -> Contrast:
+        """The posterior of `first` minus `second`, averaged over these people.
+
+        It is about them alone. To generalise to their population, use the `contrast` of a hierarchical fit.
+
+        Args:
+            between: A column and two of its levels, such as `("group", "young", "old")`. The result is then the first
+                level's average less the second's.
+        """
+        draws = self.draws_of(first, second)
+        if between is None:
+            return Contrast(draws.mean(axis=1).rename(name or f"mean {draws.columns.name}"), self.caution)
+        if isinstance(between, str) or len(between) != 3:
+            raise ValueError("between takes a column and two of its levels, as in ('group', 'young', 'old').")
+        levels = describe_people({subject: fit.data for subject, fit in self.items()}, between[:1])[between[0]]
+        for level in between[1:]:
+            if not (levels == label(level)).any():
+                raise ValueError(f"Nobody has {between[0]} {level!r}. Its levels are {listing(levels.unique())}.")
+        above, below = (draws.loc[:, levels == label(level)].mean(axis=1) for level in between[1:])
+        name = name or f"mean {draws.columns.name}, {between[1]} less {between[2]}"
+        return Contrast((above - below).rename(name), self.caution)
+
+    def correlate(self, quantity: Quantity, covariate: str | Scores, seed: Seed = 0) -> Correlation:
+        """The correlation across people of a parameter, or a function of several, with a covariate.
+
+        Args:
+            covariate: A column of the data with one number per person, or a mapping or Series from subject to number.
+                Anyone with NaN is left out.
+        """
+        draws = self.draws_of(quantity)
+        title = covariate if isinstance(covariate, str) else getattr(covariate, "name", None) or "covariate"
+        if isinstance(covariate, str):
+            found = {subject: np.unique(numbers(fit.data, covariate)) for subject, fit in self.items()}
+            if several := [subject for subject, values in found.items() if values.size > 1]:
+                raise ValueError(
+                    f"Column {covariate!r} needs one number per person, but varies within subject {listing(several)}."
+                )
+            covariate = {subject: values[0] for subject, values in found.items()}
+        return plausible_values.correlate(draws, covariate, f"r({draws.columns.name}, {title})", self.caution, seed)
+
+    def to_prior(self, widen: float = 1) -> dict[str, Distribution]:
+        """Everyone's posteriors pooled, as the prior for `dmc.fit` of a new person. For `widen`, see `Fit.to_prior`."""
+        self.check_usable()
+        fits = list(self.values())
+        prior = fits[0].group.hierarchy.prior if isinstance(fits[0], PersonFit) else fits[0].prior
+        return next_prior.pooled_prior(fits, prior, widen)
