@@ -52,15 +52,18 @@ def run_jobs[Job, Result](
     """
     check_executor(executor)
     waiting = deque(jobs)
-    total, started = len(waiting), monotonic()
-    due, stop = started + _QUIET_SECONDS, stop or Event()
+    total, first = len(waiting), 0.0
+    due, stop = monotonic() + _QUIET_SECONDS, stop or Event()
     outcomes = _locally(work, waiting, stop) if executor is None else _on(executor, work, waiting, stop)
     with closing(ProgressLine()) as line, suppress(KeyboardInterrupt), closing(outcomes):
         for done, (job, outcome) in enumerate(outcomes, 1):
             receive(job, outcome)
-            if counting and (now := monotonic()) >= due:
-                due, left = now + _REDRAW_SECONDS, (now - started) * (total - done) / done
-                line.show(f"{done:,} of {total:,} {counting}, {in_words(left)} left")
+            now = monotonic()
+            first = first or now  # The pace is taken from here on, since the first may have waited for the compiler.
+            if counting and now >= due and done < total:
+                left = f", {in_words((now - first) * (total - done) / (done - 1))} left" if done > 2 else ""
+                line.show(f"{done:,} of {total:,} {counting}{left}")
+                due = now + _REDRAW_SECONDS
 
 
 def check_executor(executor: object) -> None:

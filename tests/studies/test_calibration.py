@@ -4,6 +4,7 @@ import pytest
 
 import dmc_widgets as dmc
 from dmc_widgets.priors import Beta, Normal
+from tests.studies.fitters import classic
 from tests.workloads import DESIGN, paper_stop_signal
 
 ALPHA = 0.005
@@ -38,18 +39,6 @@ def test_fit_is_calibrated(model, prior, replications):
     calibration = dmc.calibrate(model, prior, n=50, replications=replications, seed=1)
     assert calibration.converged.mean() >= 0.98
     assert calibration.p_value > ALPHA, calibration.p_values
-
-
-def classic(*, migration_left_on):
-    def fitter(model, data, prior, seed):
-        sampler = dmc.ClassicSampler(model, data, prior, seed)
-        sampler.step(500)
-        sampler.migration = migration_left_on
-        sampler.step(500)
-        steps = sampler.step(700)
-        return dmc.Fit(model, data, sampler.prior, steps.values.swapaxes(0, 1), steps.log_likelihood.T)
-
-    return fitter
 
 
 # The DDM's posteriors are nearer to normal, so migration bends them less and it takes more replications to tell.
