@@ -8,6 +8,7 @@ lazy from dmc_widgets.figures.chains import autocorrelation, thinning, traces
 lazy from dmc_widgets.figures.checks import cdfs, densities, inhibition, percentiles, proportions, signal_respond
 lazy from dmc_widgets.figures.criteria import comparison
 lazy from dmc_widgets.figures.estimates import contrasts, pairs, posteriors, profiles
+lazy from dmc_widgets.figures.people import individuals
 
 __all__ = [
     "autocorrelation",
@@ -15,6 +16,7 @@ __all__ = [
     "comparison",
     "contrasts",
     "densities",
+    "individuals",
     "inhibition",
     "pairs",
     "percentiles",

@@ -8,32 +8,32 @@ from matplotlib.collections import LineCollection
 from dmc_widgets.figures import palette
 from dmc_widgets.figures.sheet import SMALL, Names, Sheet, chosen, with_unit
 from dmc_widgets.results.draws import THINNING_STEPS, evenly_spaced
-from dmc_widgets.results.fit import Fit
+from dmc_widgets.results.posterior import Posterior
 
 _SHOWN_DRAWS = 250
 
 
-def traces(fit: Fit, parameters: Names = None) -> Sheet:
+def traces(fit: Posterior, parameters: Names = None) -> Sheet:
     """Each chain's kept draws in order, with R-hat and ESS. Converged chains overlap in a flat, hairy band."""
     names, shown = chosen(fit, parameters), evenly_spaced(fit.values.shape[1], _SHOWN_DRAWS)
-    places, (rhat, ess) = [fit.model.parameters.index(name) for name in names], fit.diagnostics
+    places, (rhat, ess) = [fit.sampled.names.index(name) for name in names], fit.sampled.diagnostics
     titles = [
-        f"{with_unit(fit.model, name)}\n"
+        f"{with_unit(fit, name)}\n"
         + (f"R-hat {rhat[j]:.3f}, ESS {ess[j]:,.0f}" if np.isfinite(ess[j]) else "too little movement")
         for name, j in zip(names, places, strict=True)
     ]
     sheet = Sheet(titles, "draw", share=(True, False), caution=fit.caution)
     for axes, j in zip(sheet.axes, places, strict=True):
-        lines = [np.column_stack([shown, chain]) for chain in fit.values[:, shown, j]]
+        lines = [np.column_stack([shown, chain]) for chain in fit.sampled.values[:, shown, j]]
         axes.add_collection(LineCollection(lines, colors=palette.SERIES, linewidths=0.4, alpha=0.7))
         axes.autoscale_view()
         axes.set_xlim(0, shown[-1])
-        if j in fit.diagnostics.failing(fit.target_ess):
+        if j in fit.sampled.diagnostics.failing(fit.target_ess):
             axes.title.set_color(palette.ERROR)
     return sheet
 
 
-def autocorrelation(fit: Fit, parameters: Names = None, lags: int = 50) -> Sheet:
+def autocorrelation(fit: Posterior, parameters: Names = None, lags: int = 50) -> Sheet:
     """How alike the draws of one chain are, against how far apart."""
     names = chosen(fit, parameters)
     table = fit.autocorrelation(lags)
@@ -46,7 +46,7 @@ def autocorrelation(fit: Fit, parameters: Names = None, lags: int = 50) -> Sheet
     return sheet
 
 
-def thinning(fit: Fit, steps: Iterable[int] = THINNING_STEPS) -> Sheet:
+def thinning(fit: Posterior, steps: Iterable[int] = THINNING_STEPS) -> Sheet:
     """What thinning costs in effective draws, and what it removes of the autocorrelation, for the worst parameter."""
     chosen(fit, None)
     table = fit.thinning(steps).sort_index()

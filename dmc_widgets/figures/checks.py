@@ -4,7 +4,7 @@ Each takes a fit, or a `PredictiveCheck` to choose the replicates or to show a g
 check's own methods, except that a large design is pooled over some factors unless `by` is given.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,6 +17,8 @@ from matplotlib.patches import Patch
 from dmc_widgets.figures import palette
 from dmc_widgets.figures.sheet import INK, MOST_PANELS, Sheet, Style, plain, width_of
 from dmc_widgets.results.fit import Fit
+from dmc_widgets.results.group_fit import GroupFit
+from dmc_widgets.results.people import People, as_people
 from dmc_widgets.results.predictive import PERCENTILES, By, PredictiveCheck, condition_label, overview
 from dmc_widgets.results.predictive_statistics import CORRECT, ERROR, NO_RESPONSE
 
@@ -32,7 +34,10 @@ class _Look(NamedTuple):
     dashes: Any = "-"
 
 
-def proportions(source: Fit | PredictiveCheck, by: By = None, scored: bool = True) -> Sheet:
+type Source = Fit | GroupFit | Mapping[str, Fit] | PredictiveCheck
+
+
+def proportions(source: Source, by: By = None, scored: bool = True) -> Sheet:
     """How often each outcome occurs in each condition, against the model's 95% interval."""
     check, by = _prepare(source, by, scored)
     table = check.proportions(by, scored)
@@ -65,7 +70,7 @@ def proportions(source: Fit | PredictiveCheck, by: By = None, scored: bool = Tru
 
 
 def percentiles(
-    source: Fit | PredictiveCheck, by: By = None, scored: bool = True, percentiles: Sequence[float] = PERCENTILES
+    source: Source, by: By = None, scored: bool = True, percentiles: Sequence[float] = PERCENTILES
 ) -> Sheet:
     """RT percentiles of each outcome in each condition, against the model's 95% interval."""
     check, by = _prepare(source, by, scored)
@@ -75,7 +80,7 @@ def percentiles(
     return sheet
 
 
-def densities(source: Fit | PredictiveCheck, by: By = None, scored: bool = True, bins: int = 25) -> Sheet:
+def densities(source: Source, by: By = None, scored: bool = True, bins: int = 25) -> Sheet:
     """Histograms of RT over the model's 95% band. An outcome's area is its share of the trials."""
     check, by = _prepare(source, by, scored)
     sheet = _by_condition(check.densities(by, scored, bins), check, "RT (s)", "density (per s)", _draw_steps)
@@ -83,7 +88,7 @@ def densities(source: Fit | PredictiveCheck, by: By = None, scored: bool = True,
     return sheet
 
 
-def cdfs(source: Fit | PredictiveCheck, by: By = None, scored: bool = True) -> Sheet:
+def cdfs(source: Source, by: By = None, scored: bool = True) -> Sheet:
     """The share of trials that have had each outcome by each time, over the model's 95% band."""
     check, by = _prepare(source, by, scored)
     sheet = _by_condition(check.cdfs(by, scored), check, "RT (s)", "cumulative probability", _draw_curve)
@@ -91,7 +96,7 @@ def cdfs(source: Fit | PredictiveCheck, by: By = None, scored: bool = True) -> S
     return sheet
 
 
-def inhibition(source: Fit | PredictiveCheck, by: By = (), bins: int | None = 5) -> Sheet:
+def inhibition(source: Source, by: By = (), bins: int | None = 5) -> Sheet:
     """The chance of responding despite a stop signal, against its delay."""
     check, by = _prepare(source, by, True)
     sheet = _by_delay(check.inhibition(by, bins), check, "P(respond)")
@@ -99,14 +104,15 @@ def inhibition(source: Fit | PredictiveCheck, by: By = (), bins: int | None = 5)
     return sheet
 
 
-def signal_respond(source: Fit | PredictiveCheck, by: By = (), bins: int | None = 5) -> Sheet:
+def signal_respond(source: Source, by: By = (), bins: int | None = 5) -> Sheet:
     """The median RT of responses that escaped a stop signal, against its delay."""
     check, by = _prepare(source, by, True)
     return _by_delay(check.signal_respond(by, bins), check, "signal-respond RT (s)")
 
 
-def _prepare(source: Fit | PredictiveCheck, by: By, scored: bool) -> tuple[PredictiveCheck, By]:
-    check = source.predictive() if isinstance(source, Fit) else source
+def _prepare(source: Source, by: By, scored: bool) -> tuple[PredictiveCheck, By]:
+    source = as_people(source) if isinstance(source, Mapping) else source
+    check = source.predictive() if isinstance(source, Fit | GroupFit | People) else source
     if not isinstance(check, PredictiveCheck):
         raise TypeError(f"This figure is of a fit, or of fit.predictive(), not of a {type(source).__name__}.")
     design, most = check.model.design, _MOST_BY_DEFAULT // (1 + check.has_stop_trials)

@@ -8,12 +8,11 @@ from matplotlib.lines import Line2D
 
 from dmc_widgets.figures import palette
 from dmc_widgets.figures.sheet import INK, SMALL, Sheet, Style, plain, width_of
-from dmc_widgets.results.comparison import compare
+from dmc_widgets.results.comparison import Compared, compare
 from dmc_widgets.results.criteria import NAMES
-from dmc_widgets.results.fit import Fit
 
 
-def comparison(fits: Mapping[str, Fit] | pd.DataFrame) -> Sheet:
+def comparison(fits: Mapping[str, Compared] | pd.DataFrame) -> Sheet:
     """How far each model is behind the best by each criterion, with its weight. It takes fits or `compare`'s table."""
     table = fits if isinstance(fits, pd.DataFrame) else compare(fits)
     labels = [

@@ -2,6 +2,7 @@
 
 import itertools
 import math
+from collections.abc import Callable
 
 import numpy as np
 from matplotlib.artist import Artist
@@ -27,9 +28,13 @@ from dmc_widgets.figures.sheet import (
 from dmc_widgets.numerics.arrays import Floats
 from dmc_widgets.numerics.density_curve import smooth
 from dmc_widgets.numerics.threads import serial_blas
+from dmc_widgets.priors import Distribution
 from dmc_widgets.results.contrasts import Contrast
 from dmc_widgets.results.draws import INTERVAL, evenly_spaced
 from dmc_widgets.results.fit import Fit
+from dmc_widgets.results.group_fit import GroupFit
+from dmc_widgets.results.people import PersonFit
+from dmc_widgets.results.posterior import Posterior
 from dmc_widgets.results.profiles import Ranges
 
 MOST_PAIRED = 20
@@ -60,23 +65,34 @@ def _draw_posterior(axes: Axes, draws: Floats, ess: float) -> None:
     axes.spines["left"].set_visible(False)
 
 
-def posteriors(fit: Fit, parameters: Names = None) -> Sheet:
+def _stated(fit: Posterior) -> tuple[list[tuple[str, Distribution | None]], Callable[[Floats], Floats]]:
+    """The name and prior of each quantity that a prior is on, and how to get those from the parameters."""
+    if isinstance(fit, GroupFit):
+        return [(name, one.prior if one.parameter else None) for name, one in fit.hierarchy.hypers.items()], np.asarray
+    if isinstance(fit, Fit) and not isinstance(fit, PersonFit):
+        return list(fit.prior.items()), fit.prior.stated
+    return [(name, None) for name in fit.sampled.names], np.asarray
+
+
+def posteriors(fit: Posterior, parameters: Names = None) -> Sheet:
     """Each parameter's posterior under its prior, and its true value if known. A prior on `Ter` shows `Ter`."""
     names = chosen(fit, parameters)
     fit.warn_unless_converged()
-    places, priors = [fit.model.parameters.index(name) for name in names], list(fit.prior.items())
-    titles = [with_unit(fit.model, name).replace(name, priors[j][0], 1) for name, j in zip(names, places, strict=True)]
-    key = _posterior_key() | {"prior": Line2D([], [], **_PRIOR)}
-    if truth := fit.true_values:
+    sampled, (priors, stated) = fit.sampled, _stated(fit)
+    places = [sampled.names.index(name) for name in names]
+    titles = [with_unit(fit, name).replace(name, priors[j][0], 1) for name, j in zip(names, places, strict=True)]
+    key = _posterior_key() | ({"prior": Line2D([], [], **_PRIOR)} if any(priors[j][1] for j in places) else {})
+    if truth := fit.true_values or {}:
         key["true value"] = Line2D([], [], **_TRUE)
     sheet = Sheet(titles, y_label="density", left=0.05, key=key, caution=fit.caution)
-    stated = fit.prior.stated(fit.flat_values)
+    draws, truths = stated(sampled.values), stated(np.array([truth.get(name, np.nan) for name in sampled.names]))
     for axes, j in zip(sheet.axes, places, strict=True):
-        _draw_posterior(axes, stated[:, j], fit.diagnostics.ess[j])
-        if truth:
-            axes.axvline(fit.prior.stated(np.array([truth[name] for name in fit.model.parameters]))[j], **_TRUE)
+        _draw_posterior(axes, draws[..., j].ravel(), sampled.diagnostics.ess[j])
+        if np.isfinite(truths[j]):
+            axes.axvline(truths[j], **_TRUE)
         grid = np.linspace(*axes.set_xlim(axes.get_xlim()), 150)
-        axes.plot(grid, priors[j][1].pdf(grid), **_PRIOR)
+        if prior := priors[j][1]:
+            axes.plot(grid, prior.pdf(grid), **_PRIOR)
     return sheet
 
 
@@ -97,12 +113,14 @@ def contrasts(*quantities: Contrast) -> Sheet:
 
 def profiles(fit: Fit, parameters: Names = None, ranges: Ranges | None = None) -> Sheet:
     """The log-likelihood as each parameter moves and the others stay at the best-fitting draw."""
+    if isinstance(fit, GroupFit):
+        raise TypeError("A likelihood is one person's. Choose someone, as in figures.profiles(fit.people[subject]).")
     names, table = chosen(fit, parameters), fit.profiles(ranges)
     names, truth = [name for name in names if name in table.index], fit.true_values
     key: dict[str, Artist] = {"best-fitting draw": Line2D([], [], color=INK, marker="o", markersize=3, linewidth=0)}
     if truth:
         key["true value"] = Line2D([], [], **_TRUE)
-    titles = [with_unit(fit.model, name) for name in names]
+    titles = [with_unit(fit, name) for name in names]
     sheet = Sheet(titles, y_label="change in log-likelihood", key=key, caution=fit.caution)
     for axes, name in zip(sheet.axes, names, strict=True):
         values, logs, held = (table.loc[[name], column].to_numpy() for column in ("value", "log_likelihood", "held"))
@@ -119,13 +137,13 @@ def _span(low: float, high: float) -> str:
     return f"{low:z.{decimals}f} to {high:z.{decimals}f}".replace("-", "−")
 
 
-def pairs(fit: Fit, parameters: Names = None) -> Sheet:
+def pairs(fit: Posterior, parameters: Names = None) -> Sheet:
     """Each pair of parameters' draws below the diagonal and their correlation above it, with strong ones in bold."""
     names = chosen(fit, parameters)
     if (count := len(names)) > MOST_PAIRED:
         raise ValueError(f"Pairs of {count} parameters are too small to read. Choose {MOST_PAIRED} with parameters=.")
     correlations = fit.correlations().loc[names, names].to_numpy()
-    draws = fit.flat_values[:, [fit.model.parameters.index(name) for name in names]]
+    draws = fit.sampled.values[..., [fit.sampled.names.index(name) for name in names]].reshape(-1, count)
     first, last = np.quantile(draws, _SHOWN, axis=0)
     # All of the panels are unit squares on one pair of axes. Hundreds of real axes would take many seconds.
     placed = 0.06 + 0.88 * (draws - first) / np.where(last > first, last - first, 1)
@@ -133,7 +151,7 @@ def pairs(fit: Fit, parameters: Names = None) -> Sheet:
     points = np.where(np.abs(points - 0.5) < 0.5, points, np.nan)
 
     labels = [
-        f"{plain(with_unit(fit.model, name), 26)}\n{_span(low, high)}"
+        f"{plain(with_unit(fit, name), 26)}\n{_span(low, high)}"
         for name, low, high in zip(names, first, last, strict=True)
     ]
     room = width_of(labels)

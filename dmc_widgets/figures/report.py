@@ -12,9 +12,13 @@ import matplotlib as mpl
 import numpy as np
 import pandas as pd
 
-from dmc_widgets.figures import chains, checks, estimates, palette
+from dmc_widgets.figures import chains, checks, estimates, palette, people
 from dmc_widgets.figures.sheet import MOST_PANELS, Sheet
 from dmc_widgets.results.fit import Fit
+from dmc_widgets.results.group_fit import GroupFit
+from dmc_widgets.results.group_marginals import describe_hyper
+from dmc_widgets.results.people import PersonFit
+from dmc_widgets.results.posterior import Posterior
 from dmc_widgets.results.predictive import DEFAULT_REPLICATES, PredictiveCheck, overview
 
 _LIBRARIES = ("dmc-widgets", "numpy", "scipy", "pandas", "numba", "matplotlib")
@@ -25,7 +29,13 @@ _PIXELS_PER_INCH = 115
 
 
 def report(
-    fit: Fit, path: str | Path, title: str | None = None, *, full: bool = False, seed: int = 0, overwrite: bool = False
+    fit: Fit | GroupFit,
+    path: str | Path,
+    title: str | None = None,
+    *,
+    full: bool = False,
+    seed: int = 0,
+    overwrite: bool = False,
 ) -> Path:
     """Write the model, priors, convergence, estimates, predictive checks, seeds and versions to a web page.
 
@@ -34,7 +44,7 @@ def report(
         seed: For the predictive checks.
         overwrite: Whether to replace a file that is already there.
     """
-    if not isinstance(fit, Fit):
+    if not isinstance(fit, Fit | GroupFit):
         raise TypeError(f"A report is of a fit, as dmc.fit returns, not of a {type(fit).__name__}.")
     path = Path(path).expanduser()
     if not path.parent.is_dir():
@@ -45,15 +55,16 @@ def report(
         raise FileExistsError(f"{str(path)!r} already exists. Choose another name, or pass overwrite=True.")
     check = fit.predictive(seed=seed)
 
-    heading = escape(title or f"{fit.model.name} fitted to {len(fit.data):,} trials")
+    heading = escape(title or fit.fitted)
     colour = palette.POSTERIOR if fit.converged else palette.ERROR
     sections = {
         "Model": _model(fit),
         "Data": _data(fit),
-        "Priors": _priors(fit),
+        "Priors": _population(fit) if isinstance(fit, GroupFit) else _priors(fit),
         "Convergence": _convergence(fit),
         "Estimates": _estimates(fit, full),
-        "Predictive checks": _checks(check),
+        **({"People": _people(fit)} if isinstance(fit, GroupFit) else {}),
+        "Predictive checks": _checks(check, isinstance(fit, GroupFit)),
         "Seeds and versions": _provenance(fit, seed),
     }
     page = [
@@ -68,7 +79,7 @@ def report(
     return path
 
 
-def _model(fit: Fit) -> Iterator[str]:
+def _model(fit: Posterior) -> Iterator[str]:
     model, design = fit.model, fit.model.design
     facts = {"model": model.name} | {f"factor {name}": ", ".join(levels) for name, levels in design.factors.items()}
     facts |= {
@@ -82,7 +93,7 @@ def _model(fit: Fit) -> Iterator[str]:
     yield _paragraph("Which parameter acts where:") + _table(model.table(), words=True)
 
 
-def _data(fit: Fit) -> Iterator[str]:
+def _data(fit: Posterior) -> Iterator[str]:
     rt = pd.to_numeric(fit.data["RT"], errors="coerce")
     facts = {
         "trials": f"{len(rt):,}, of which {rt.isna().sum():,} had no response",
@@ -93,7 +104,39 @@ def _data(fit: Fit) -> Iterator[str]:
     yield _facts(facts)
 
 
+def _population(group: GroupFit) -> Iterator[str]:
+    hierarchy = group.hierarchy
+    form = {"truncated": "independent normals, cut at the bounds below", "correlated": "one multivariate normal"}
+    sizes = {name: column.value_counts(sort=False).items() for name, column in hierarchy.people.items()}
+    yield _facts(
+        {"population": form[hierarchy.population]}
+        | {f"people by {name}": ", ".join(f"{level}: {count}" for level, count in own) for name, own in sizes.items()}
+    )
+    rows = {}
+    for name, hyper in hierarchy.hypers.items():
+        if hyper.parameter:
+            one = describe_hyper(hierarchy, hyper)
+            rows[name] = one.meaning, one.unit, repr(hyper.prior)
+    if len(rows) < len(hierarchy.hypers):
+        last = list(hierarchy.hypers.values())[len(rows)].prior
+        rows["correlations"] = "each correlation r, under an LKJ prior", "", f"(1 + r) / 2 ~ {last!r}"
+    yield _table(pd.DataFrame(rows.values(), list(rows), ["meaning", "unit", "prior"]), words=True)
+
+
+def _people(group: GroupFit) -> Iterator[str]:
+    names = group.model.parameters
+    yield _figure(people.individuals(group, names[:MOST_PANELS]), "Each person's estimates, lowest first.")
+    medians = pd.DataFrame(np.median(group.values, axis=(0, 1)), group.hierarchy.people.index, names)
+    worst = [f"{fit.diagnostics.rhat.max():.3f}" for fit in group.people.values()]
+    trials = [len(fit.data) for fit in group.people.values()]
+    yield _paragraph(f"Each person's posterior medians, trials and highest R-hat. {group.caution}")
+    yield _table(pd.concat([medians, pd.DataFrame({"trials": trials, "R-hat": worst}, medians.index)], axis=1))
+
+
 def _priors(fit: Fit) -> Iterator[str]:
+    if isinstance(fit, PersonFit):
+        yield _paragraph("This person's prior is their group's population, which the group's own report describes.")
+        return
     rows = {
         name: (f"mean non-decision time (for {free})" if name != free else one.meaning, one.unit, repr(prior))
         for (name, prior), (free, one) in zip(fit.prior.items(), fit.model.descriptions.items(), strict=True)
@@ -101,14 +144,15 @@ def _priors(fit: Fit) -> Iterator[str]:
     yield _table(pd.DataFrame(rows.values(), list(rows), ["meaning", "unit", "prior"]), words=True)
 
 
-def _convergence(fit: Fit) -> Iterator[str]:
+def _convergence(fit: Fit | GroupFit) -> Iterator[str]:
     count, length = fit.values.shape[:2]
-    yield _paragraph(f"{count} chains of {length:,} kept draws, from {fit.evaluations:,} evaluations. {fit.verdict}")
-    yield _figure(chains.traces(fit, fit.model.parameters[:MOST_PANELS]), "The chains, at evenly spaced draws.")
+    work = f"{fit.iterations:,} iterations each" if isinstance(fit, GroupFit) else f"{fit.evaluations:,} evaluations"
+    yield _paragraph(f"{count} chains of {length:,} kept draws, from {work}. {fit.verdict}")
+    yield _figure(chains.traces(fit, fit.sampled.names[:MOST_PANELS]), "The chains, at evenly spaced draws.")
 
 
-def _estimates(fit: Fit, full: bool) -> Iterator[str]:
-    table, names = fit.summary().rename_axis(None), fit.model.parameters
+def _estimates(fit: Posterior, full: bool) -> Iterator[str]:
+    table, names = fit.summary().rename_axis(None), fit.sampled.names
     if fit.true_values:
         table.insert(0, "true", pd.Series(fit.true_values))
     yield _paragraph(f"The 95% interval, from lower to upper, is equal-tailed. {fit.caution}")
@@ -123,10 +167,10 @@ def _estimates(fit: Fit, full: bool) -> Iterator[str]:
         return
     yield _figure(estimates.posteriors(fit, names[:MOST_PANELS]), "Each posterior, under its prior.")
     if 1 < len(names) <= estimates.MOST_PAIRED:
-        yield _figure(estimates.pairs(fit), "Pairs of parameters, and their posterior correlations.")
+        yield _figure(estimates.pairs(fit, names), "Pairs of parameters, and their posterior correlations.")
 
 
-def _checks(check: PredictiveCheck) -> Iterator[str]:
+def _checks(check: PredictiveCheck, averaged: bool) -> Iterator[str]:
     table, design = check.misfits(), check.model.design
     by = overview(design.factors, design.is_scored, _MOST_CONDITIONS // (1 + check.has_stop_trials))
     yield _paragraph(
@@ -134,6 +178,8 @@ def _checks(check: PredictiveCheck) -> Iterator[str]:
         f"95% interval for {table['misfit'].sum():,} of {len(table):,} response proportions and 10th, 50th and 90th RT "
         f"percentiles. A few are expected by chance; look for a pattern. {check.caution}"
     )
+    if averaged:
+        yield _paragraph("Every statistic is averaged over people, in the data and in each simulation alike.")
     yield _figure(checks.proportions(check), "How often each outcome occurs.")
     if len(check.percentiles(by)):
         yield _figure(checks.percentiles(check, by), "RT percentiles, for outcomes that occur at least five times.")
@@ -144,7 +190,7 @@ def _checks(check: PredictiveCheck) -> Iterator[str]:
             yield _figure(checks.signal_respond(check), "The median RT of responses that escaped a stop signal.")
 
 
-def _provenance(fit: Fit, seed: int) -> Iterator[str]:
+def _provenance(fit: Posterior, seed: int) -> Iterator[str]:
     seeds = {"seed of the fit": "not recorded" if fit.seed is None else fit.seed, "seed of the checks": seed}
     yield _facts(seeds | {"Python": platform.python_version()} | {name: metadata.version(name) for name in _LIBRARIES})
 

@@ -11,9 +11,11 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from dmc_widgets.figures import palette
-from dmc_widgets.models.model import Model
+from dmc_widgets.models.hierarchy import Hierarchy
 from dmc_widgets.models.parameter_map import expand
-from dmc_widgets.results.fit import Fit
+from dmc_widgets.results.group_fit import GroupFit
+from dmc_widgets.results.group_marginals import describe_hyper
+from dmc_widgets.results.posterior import Posterior
 
 type Names = str | Iterable[str] | None
 type Style = Mapping[str, Any]
@@ -147,17 +149,35 @@ def _style(axes: Axes, intervals: int, x_labels: bool, y_labels: bool) -> None:
     axes.ticklabel_format(useOffset=False)
 
 
-def chosen(fit: Fit, parameters: Names) -> list[str]:
-    """The parameters that some names of parameters or families stand for; by default, all."""
-    if not isinstance(fit, Fit):
+def chosen(fit: Posterior, parameters: Names) -> list[str]:
+    """The parameters that some names of parameters or families stand for; by default, all.
+
+    A group's are its population's, less the correlations unless they are named. "location" and "scale" choose a kind.
+    """
+    if not isinstance(fit, Posterior):
         raise TypeError(f"This figure is of a fit, as dmc.fit returns, not of a {type(fit).__name__}.")
     fit.check_has_draws()
     names = [parameters] if isinstance(parameters, str) else list(parameters or fit.model.parameters)
+    if isinstance(fit, GroupFit):
+        return list(dict.fromkeys(hyper for name in names for hyper in _hypers(fit.hierarchy, name)))
     for name in names:
         fit.model.check_name(name, "parameters")
     return list(dict.fromkeys(member for name in names for member in expand(name, fit.model.members)))
 
 
-def with_unit(model: Model, name: str) -> str:
+def _hypers(hierarchy: Hierarchy, name: str) -> list[str]:
+    if named := [own for own, hyper in hierarchy.hypers.items() if name in (own, hyper.kind)]:
+        return named
+    hierarchy.model.check_name(name, "parameters")
+    columns = [hierarchy.model.parameters.index(member) for member in expand(name, hierarchy.model.members)]
+    return [own for own, column in zip(hierarchy.hypers, hierarchy.table.columns, strict=True) if column in columns]
+
+
+def with_unit(fit: Posterior, name: str) -> str:
     """A parameter's name, and its unit if it is a time. The other units are the model's own, and crowd a panel."""
-    return f"{name} (s)" if model.descriptions[name].unit == "s" else name
+    if not isinstance(fit, GroupFit):
+        unit = fit.model.descriptions[name].unit
+    else:
+        hyper = fit.hierarchy.hypers[name]
+        unit = describe_hyper(fit.hierarchy, hyper).unit if hyper.parameter else ""
+    return f"{name} (s)" if unit == "s" else name

@@ -15,7 +15,7 @@ from dmc_widgets.results.bridge import MarginalLikelihood
 from dmc_widgets.results.criteria import criteria_table
 from dmc_widgets.results.fit import Fit
 from dmc_widgets.results.group_fit import GroupFit
-from dmc_widgets.results.people import People
+from dmc_widgets.results.people import People, as_people
 
 _SAME_TIME = 1e-9  # Seconds. Writing a table to a file and reading it back can change a last digit.
 _LARGEST_LOG = 700.0
@@ -116,7 +116,7 @@ def _judged(name: str, fit: Compared) -> Fit | GroupFit | People:
     if isinstance(fit, Fit | GroupFit):
         return fit
     if isinstance(fit, Mapping) and fit and all(isinstance(one, Fit) for one in fit.values()):
-        return fit if isinstance(fit, People) else People(fit)
+        return as_people(fit)
     raise TypeError(
         f"{name!r} must be a fit, as dmc.fit, dmc.fit_each or dmc.fit_hierarchical returns, not a {type(fit).__name__}."
     )
@@ -125,7 +125,7 @@ def _judged(name: str, fit: Compared) -> Fit | GroupFit | People:
 def _fitted(fit: Fit | GroupFit | People) -> _Trials:
     if isinstance(fit, Fit):
         return _Trials(fit.model, fit.data)
-    people = fit.people if isinstance(fit, GroupFit) else fit
+    people = as_people(fit)
     data = pd.concat([one.data.assign(subject=subject) for subject, one in people.items()], ignore_index=True)
     return _Trials(next(iter(people.values())).model, data)
 

@@ -20,7 +20,7 @@ from dmc_widgets.results import draws as tables
 from dmc_widgets.results.bridge import MarginalLikelihood
 from dmc_widgets.results.criteria import Criteria
 from dmc_widgets.results.literature_report import LiteratureReport, literature_report
-from dmc_widgets.results.posterior import ConvergenceWarning, Ending, Posterior
+from dmc_widgets.results.posterior import ConvergenceWarning, Ending, Posterior, Sampled
 from dmc_widgets.results.predictive import DEFAULT_REPLICATES, PredictiveCheck
 from dmc_widgets.results.profiles import Ranges, likelihood_profiles
 
@@ -182,8 +182,6 @@ class Fit(Posterior):
     def fitted(self) -> str:
         return f"{self.model.name} fitted to {len(self.data):,} trials"
 
-    def _table(self) -> pd.DataFrame:
-        return tables.as_table(self.values, self.model.parameters)
-
-    def _summary(self) -> pd.DataFrame:
-        return tables.summarise(self._table(), self.diagnostics)
+    @property
+    def sampled(self) -> Sampled:
+        return Sampled(self.model.parameters, self.values, self.diagnostics)

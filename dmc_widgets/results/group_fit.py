@@ -21,9 +21,11 @@ from dmc_widgets.results import draws as tables
 from dmc_widgets.results.bridge import MarginalLikelihood
 from dmc_widgets.results.contrasts import Quantity
 from dmc_widgets.results.criteria import Criteria
+from dmc_widgets.results.group_marginals import population_marginals
+from dmc_widgets.results.marginals import overlay_table
 from dmc_widgets.results.people import People, PersonFit
 from dmc_widgets.results.plausible_values import Correlation, Scores
-from dmc_widgets.results.posterior import Ending, Posterior
+from dmc_widgets.results.posterior import Ending, Posterior, Sampled
 from dmc_widgets.results.predictive import DEFAULT_REPLICATES, PredictiveCheck
 from dmc_widgets.sampling.hierarchical import POPULATION_ESS, group_diagnostics
 
@@ -79,7 +81,7 @@ class GroupFit(Posterior):
     def verdict(self) -> str:
         """Whether it converged, in words; if not, which parameters are at fault and what to try."""
         own = [f"{name} of subject {subject}" for subject in self.hierarchy.subjects for name in self.model.parameters]
-        population = list(self.hierarchy.hypers), self.diagnostics[0], self.target_ess
+        population = self.sampled.names, self.diagnostics[0], self.target_ess
         people = own, self.diagnostics[1], 0
         states = dict.fromkeys([
             verdict.state(*population, "population parameter"), verdict.state(*people, "person's parameter")
@@ -171,6 +173,11 @@ class GroupFit(Posterior):
         self.check_usable()
         return group_evidence.log_marginal_likelihood(self, evaluations, seed)
 
+    def check_prior(self) -> pd.DataFrame:
+        """`Fit.check_prior` for the population's locations, scales and shared parameters."""
+        self.warn_unless_converged()
+        return overlay_table(population_marginals(self)).assign(converged=self.converged)
+
     def to_prior(self, widen: float = 1) -> dict[str, Distribution]:
         """The population's posterior as the next study's prior, to give to `dmc.fit_hierarchical`.
 
@@ -196,8 +203,6 @@ class GroupFit(Posterior):
         people = len(self.hierarchy.people)
         return f"{self.model.name} fitted hierarchically to {people:,} people's {len(self.data):,} trials"
 
-    def _table(self) -> pd.DataFrame:
-        return tables.as_table(self.population_values, list(self.hierarchy.hypers))
-
-    def _summary(self) -> pd.DataFrame:
-        return tables.summarise(self._table(), self.diagnostics[0])
+    @property
+    def sampled(self) -> Sampled:
+        return Sampled(list(self.hierarchy.hypers), self.population_values, self.diagnostics[0])

@@ -21,6 +21,7 @@ from dmc_widgets.priors.distribution import from_scale, to_scale
 
 if TYPE_CHECKING:
     from dmc_widgets.results.fit import Fit
+    from dmc_widgets.results.posterior import Posterior
 
 CONFLICT_P = 0.01
 _LEVELS = (0.025, 0.5, 0.975)
@@ -234,9 +235,9 @@ def check_prior(fit: Fit) -> pd.DataFrame:
     return overlay_table(marginals(fit)).assign(converged=fit.converged)
 
 
-def sensitivity(fits: Mapping[str, Fit]) -> pd.DataFrame:
+def sensitivity(fits: Mapping[str, Posterior]) -> pd.DataFrame:
     """One model's estimates under several priors. `shift` is from the first fit's median, in its posterior SDs."""
-    if len({tuple(fit.model.parameters) for fit in fits.values()}) != 1:
+    if len({tuple(fit.sampled.names) for fit in fits.values()}) != 1:
         raise ValueError("sensitivity takes a mapping from a name to a fit, with every fit of the same model.")
     summaries = {name: fit.summary().assign(converged=fit.converged) for name, fit in fits.items()}
     first = next(iter(summaries.values()))

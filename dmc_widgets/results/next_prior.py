@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 import numpy as np
 lazy from scipy import optimize, special
 
+from dmc_widgets.models.hierarchy import Hyper
 from dmc_widgets.models.prior import JointPrior
 from dmc_widgets.numerics.arrays import Floats
 from dmc_widgets.numerics.special import TINY
@@ -56,14 +57,18 @@ def to_prior(fit: Fit, widen: float = 1) -> dict[str, Distribution]:
     return {name: resembling(draws[:, j], *fit.prior[name].support, widen) for j, name in enumerate(fit.prior)}
 
 
+def prior_name(hyper: Hyper) -> str:
+    """What a prior calls one of the population's parameters. Between-participant groups have one prior."""
+    return f"{hyper.parameter}_{'scale' if hyper.kind == 'scale' else 'location'}"
+
+
 def population_prior(group: GroupFit, widen: float) -> dict[str, Distribution]:
     hypers, draws = group.hierarchy.hypers.values(), group.population_values.reshape(-1, len(group.hierarchy.hypers))
     _check(group, draws, widen)
     places, supports = defaultdict(list), {}
     for k, hyper in enumerate(hypers):
         if hyper.parameter:
-            name = f"{hyper.parameter}_{'scale' if hyper.kind == 'scale' else 'location'}"
-            places[name].append(k)
+            places[name := prior_name(hyper)].append(k)
             supports[name] = hyper.prior.support
     # The plain names carry over each population's bounds and scale, without which the rest would change meaning.
     learned = {name: resembling(draws[:, own].ravel(), *supports[name], widen) for name, own in places.items()}

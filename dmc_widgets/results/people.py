@@ -205,3 +205,13 @@ class People(Mapping[str, Fit]):
         fits = list(self.values())
         prior = fits[0].group.hierarchy.prior if isinstance(fits[0], PersonFit) else fits[0].prior
         return next_prior.pooled_prior(fits, prior, widen)
+
+
+def as_people(fits: GroupFit | Mapping[str, Fit]) -> People:
+    """The people of a hierarchical fit, of `fit_each`, or of any mapping from subject to fit."""
+    people = getattr(fits, "people", fits)
+    if not (isinstance(people, Mapping) and people and all(isinstance(fit, Fit) for fit in people.values())):
+        raise TypeError(
+            f"This needs a fit, as dmc.fit_hierarchical or dmc.fit_each returns, not a {type(fits).__name__}."
+        )
+    return people if isinstance(people, People) else People(people)

@@ -5,12 +5,13 @@ import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import pandas as pd
 
 from dmc_widgets.models.model import Model
 from dmc_widgets.numerics.arrays import Floats
+from dmc_widgets.numerics.convergence import Diagnostics
 from dmc_widgets.results import contrasts
 from dmc_widgets.results import draws as tables
 from dmc_widgets.results.contrasts import Contrast, Quantity
@@ -26,12 +27,22 @@ class ConvergenceWarning(UserWarning):
     """Estimates are being taken from a fit that has not converged."""
 
 
+class Sampled(NamedTuple):
+    """The parameters that a fit is about, with their draws shaped (chain, draw, parameter)."""
+
+    names: list[str]
+    values: Floats
+    diagnostics: Diagnostics
+
+
 class Posterior(ABC):
     """The base of `Fit` and `GroupFit`. A group's parameters here are those of its population."""
 
     model: Model
     data: pd.DataFrame
     values: Floats
+    seed: int | None
+    target_ess: float
 
     @property
     @abstractmethod
@@ -54,13 +65,15 @@ class Posterior(ABC):
     def fitted(self) -> str:
         """What was fitted to what, in words."""
 
+    @property
     @abstractmethod
-    def _table(self) -> pd.DataFrame:
-        """`draws`, with no warning."""
+    def sampled(self) -> Sampled: ...
 
-    @abstractmethod
+    def _table(self) -> pd.DataFrame:
+        return tables.as_table(self.sampled.values, self.sampled.names)
+
     def _summary(self) -> pd.DataFrame:
-        """`summary`, with no warning."""
+        return tables.summarise(self._table(), self.sampled.diagnostics)
 
     @property
     def caution(self) -> str:

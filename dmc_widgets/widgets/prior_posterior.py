@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property, partial
+from typing import Any
 
 import ipywidgets
 import pandas as pd
@@ -16,6 +17,7 @@ from dmc_widgets.priors import Distribution
 from dmc_widgets.priors.source import prior_source
 from dmc_widgets.priors.tran import SAMPLES, tran2021
 from dmc_widgets.results.fit import Fit
+from dmc_widgets.results.group_fit import GroupFit
 from dmc_widgets.results.literature_report import reported_draws
 from dmc_widgets.results.marginals import overlay_table, prior_marginals, with_posteriors
 from dmc_widgets.results.prior_predictive import PriorPrediction, observed_statistics, prior_predictions
@@ -23,6 +25,7 @@ from dmc_widgets.sampling.automatic import Progress
 from dmc_widgets.widgets import overlay_plots, prior_editor
 from dmc_widgets.widgets.background import Job
 from dmc_widgets.widgets.frame import Frame, box
+from dmc_widgets.widgets.group_prior_posterior import GroupPriorPosterior
 from dmc_widgets.widgets.message import caption
 from dmc_widgets.widgets.overlay_view import MOST_KEPT, Overlay, OverlayView
 from dmc_widgets.widgets.prior_prediction_plots import PredictionPlots
@@ -32,6 +35,7 @@ _SIMULATED_TRIALS = 200
 _GESTURE_SECONDS = 1.0  # Changes from one control this close together are one drag, and leave one ghost.
 _QUIET_SECONDS = 0.7  # A refit that is over by then shows no progress bar.
 _OPENED, _EDITED = "As opened", "Edited"
+_HAS_ITS_OWN = "A fit has its own prior and data. To overlay another prior, use compare={'name': prior}."
 _NO_DATA = "No data yet, so this is the prior alone. Raise the number of trials to see the data narrow it."
 
 _CSS = """
@@ -60,7 +64,8 @@ class PriorPosterior(Frame):
     """Each parameter's prior and posterior, with controls for the prior and the number of trials.
 
     Args:
-        source: A fit; or a model alone, to see its prior before there are data and then to simulate some.
+        source: A fit; or a model alone, to see its prior before there are data and then to simulate some. A
+            hierarchical fit opens on its population's parameters, and can show any person's.
         prior: For a model: the prior to open on.
         theta: For a model: the true values to simulate from. The default is `model.defaults`.
         compare: Up to four other priors, by name, to overlay as a check of sensitivity.
@@ -70,9 +75,16 @@ class PriorPosterior(Frame):
         prior: The prior in force, to give to `dmc.fit`.
     """
 
+    def __new__(cls, source: object, prior: Priors | None = None, **options: Any) -> Any:
+        if not isinstance(source, GroupFit):
+            return super().__new__(cls)
+        if prior is not None or options.pop("theta", None) is not None:
+            raise ValueError(_HAS_ITS_OWN)
+        return GroupPriorPosterior(source, **options)
+
     def __init__(
         self,
-        source: Fit | Model,
+        source: Fit | GroupFit | Model,
         prior: Priors | None = None,
         *,
         theta: Mapping[str, float] | None = None,
@@ -84,7 +96,7 @@ class PriorPosterior(Frame):
         self._given = given = source if isinstance(source, Fit) else None
         self.model = model = source.model if isinstance(source, Fit) else source
         if given and (prior is not None or theta is not None):
-            raise ValueError("A fit has its own prior and data. To overlay another prior, use compare={'name': prior}.")
+            raise ValueError(_HAS_ITS_OWN)
         if not model.parameters:
             raise ValueError("This model has no free parameters, so it has no prior.")
         if len(compare or {}) > MOST_KEPT:
