@@ -130,10 +130,13 @@ def _run(start: Fit, max_evaluations: int | None, progress: Report, stop: Event 
     with serial_blas():
         follow(sampler.run(earlier), progress, stop, iterate)
     positions, log_likelihood = sampler.kept
-    return replace(
+    result = replace(
         start,
         values=start.prior.to_values(positions),
         log_likelihood=log_likelihood,
         ending="finished" if sampler.finished else "interrupted",
         evaluations=start.evaluations + sampler.population.evaluations,
     )
+    if sampler.finished:  # They are a tenth of a quick fit's time, so the cached property need not repeat them.
+        vars(result)["diagnostics"] = sampler.diagnostics
+    return result

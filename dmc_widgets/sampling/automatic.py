@@ -51,11 +51,13 @@ class AutomaticSampler:
     Attributes:
         kept: Empty until warm-up is over.
         finished: Whether it ran to its end, which is convergence or the limit.
+        diagnostics: Those of the kept draws, once it has finished.
     """
 
     def __init__(self, population: Population, ess: float = MIN_ESS, max_evaluations: int | None = None) -> None:
         self.population, self.ess, self.adaptation = population, ess, Adaptation(population)
         self.finished, self._thinning = False, 1
+        self.diagnostics: Diagnostics | None = None
         self._size = size = len(population.prior)
         # By default the limit is a time, but never so few proposals that a healthy fit would be cut short.
         affordable = max(min(_LIMIT_COST / self.adaptation.cost, 400_000 * size), 1_500 * size * (size + 10))
@@ -134,7 +136,7 @@ class AutomaticSampler:
         while True:
             yield from self._extend(wanted, progress)
             positions, log_likelihood = self.kept
-            diagnostics = diagnose(population.prior.to_values(positions))
+            self.diagnostics = diagnostics = diagnose(population.prior.to_values(positions))
             iterations, shortfall = positions.shape[1] * self._thinning, diagnostics.shortfall(self.ess)
             progress = Progress("sampling", 0.5 + 0.5 / max(shortfall, 1), diagnostics)
             if population.refine(positions.reshape(-1, self._size), log_likelihood.ravel()):
