@@ -140,9 +140,9 @@ class Plan:
         covered = (measured["lower"] <= self.effect) & (self.effect <= measured["upper"])
         errors = measured["median"] - self.effect
         information = 1 / variance.mean() - 1 / self.prior_variance
-        noise = math.inf if information <= 0 else information**-0.5
+        noise = math.inf if information <= 0 else float(information**-0.5)
         estimates = {
-            "noise": (noise, noise**3 * variance.sem() / variance.mean() ** 2 / 2),  # By the delta method.
+            "noise": (noise, noise**3 * float(variance.sem() / variance.mean() ** 2) / 2),  # By the delta method.
             "width": (widths.mean(), widths.sem()),
             "power": share(detected.to_numpy()),
             "bias": (errors.mean(), errors.sem()),

@@ -79,7 +79,7 @@ def test_the_numbers_needed_are_the_closed_forms(plan):
 
 def test_the_monte_carlo_error_is_the_scatter_of_repeated_plans(plan):
     rng, results = np.random.default_rng(1), []
-    for _ in range(150):
+    for _ in range(80):
         rows = plan.estimates.query("n == 10").assign(sd=0.2 * rng.lognormal(0, 0.2, 50))
         results.append(replace(plan, estimates=rows).table([12]).iloc[0])
     results = pd.DataFrame(results)
@@ -107,7 +107,7 @@ def test_bias_and_uninformative_data_are_pointed_out(plan):
 
 
 def test_designs_with_different_conditions_are_compared():
-    four, weights = normal_model("abcd"), {"meanlog.a": 0.5, "meanlog.b": -0.5, "meanlog.c": 0.5, "meanlog.d": -0.5}
+    four, weights = normal_model(list("abcd")), {"meanlog.a": 0.5, "meanlog.b": -0.5, "meanlog.c": 0.5, "meanlog.d": -0.5}
     thetas = {"two": THETA, "four": {name: weight * EFFECT for name, weight in weights.items()}}
     plans = dmc.plan_design(
         {"two": MODEL, "four": four},

@@ -71,14 +71,14 @@ class _Half:
         values = table.index.unique(self._each)
         styles = dict(zip(values, zip(itertools.cycle(palette.SERIES[:-1]), itertools.cycle(DASHES)), strict=False))
         name = _NAMES[self._each]
-        keys = [(f"{value} {name if value > 1 else name.replace('s', '', 1)}", *styles[value]) for value in values]
+        keys = [(f"{value} {name}" if value == values[-1] > 1 else str(value), *styles[value]) for value in values]
         self._legend.show([*keys, *(("kept design", palette.NEUTRAL, "solid") for _ in kept)])
         right = 1.03 * table.index.get_level_values(along).max()
         people = table.index.get_level_values("participants")
-        widths = table["width"][np.isfinite(table["width"]) & (people >= min(_SMALL_GROUP, people.max()))]
+        widths = table["width"][np.isfinite(table["width"]) & ((people >= _SMALL_GROUP) | (along == "n"))]
         drawn = []
         for column, title, label, top, goal in (
-            ("power", "Chance of detecting the effect", "power", 1.02, target.power),
+            ("power", "Power", "chance of detecting the effect", 1.02, target.power),
             ("width", "Precision", "width of the 95% interval", 1.1 * widths.max() if len(widths) else 1, target.width),
         ):
             marks = [charts.line(([0, right], [goal, goal]), palette.NEUTRAL, "dashed", 1)] if goal else []
@@ -87,16 +87,17 @@ class _Half:
             for value, own in table.groupby(level=self._each):
                 x, y, error = own.index.get_level_values(along), own[column], own[f"{column}_se"].fillna(0)
                 colour, dash = styles[value]
-                marks += [charts.band(x, y - error, y + error, colour), charts.line((x, y), colour, dash)]
+                marks += [charts.band(x, y - error, np.minimum(y + error, top), colour), charts.line((x, y), colour, dash)]
                 marks += [charts.dots((x, y), colour, 2)] if along == "n" else []
             drawn.append(charts.chart(title, _NAMES[along], label, (0, right, 0, top), marks))
         self._charts.charts = drawn
 
         def cell(one: pd.DataFrame, value: int) -> str:
+            """Any whole number can be tipped over by one, however small its error."""
             count, error = one.loc[value] if value in one.index else (math.nan, math.nan)
             if count == math.inf:
                 return f"over {most:,}" if one is needed[0] else "more than was tried"
-            return f"{least:,} or fewer" if count == least else with_error(count, error, ",.0f")
+            return f"{least:,} or fewer" if count == least else with_error(count, np.maximum(error, 1), ",.0f")
 
         headings = [name.capitalize(), f"{_NAMES[along]} needed", *("kept design" for _ in kept)]
         self._table.value = html_table(headings, ([str(x), *(cell(one, x) for one in needed)] for x in values))
@@ -109,7 +110,7 @@ def _answer(plan: Plan, needed: pd.Series, target: Target) -> str:
         return f"{start}, even {MOST_PEOPLE:,} participants are not enough."
     cells = len(plan.model.design.cells)
     options = [
-        f"{reached[n]:,.0f} participants with {n:,} trials per cell ({n * cells:,} each)"
+        f"{reached[n]:,.0f} participants with {n:,} trials per cell ({n * cells:,} per person)"
         for n in dict.fromkeys(reached.index[[0, -1]])
     ]
     return f"{start}, you need about {', or '.join(options)}. From {len(plan.estimates):,} simulated fits."
