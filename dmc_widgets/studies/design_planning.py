@@ -60,7 +60,12 @@ class Planning:
         )
         plan = Plan(model, theta, weights, 0, _counts("participants", participants), variance, pd.DataFrame(), seed)
         self._empty = replace(plan, spread=abs(plan.effect) if spread is None else spread)
-        options = {"prior": prior, "derived": {_EFFECT: weights}, "simulation": simulation, "start": False}
+        options: dict[str, Any] = {
+            "prior": prior,
+            "derived": {_EFFECT: weights},
+            "simulation": simulation,
+            "start": False,
+        }
         self._studies = {
             # A seed that depends on the number of trials alone keeps each point the same whatever others are asked for.
             count: recover(model, theta, count, replications, seed=_seed_for(seed, count), **options)
@@ -188,7 +193,9 @@ def _weights(model: Model, effect: Effect) -> dict[str, float]:
 
 def _counts(name: str, given: int | Iterable[int]) -> tuple[int, ...]:
     counts = list(given) if isinstance(given, Iterable) else [given]
-    for count in counts or [None]:
+    if not counts:
+        raise ValueError(f"{name} needs at least one whole number.")
+    for count in counts:
         check_count(f"Each of {name}", count, 1)
     return tuple(sorted(set(map(int, counts))))
 

@@ -6,6 +6,7 @@ import math
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -13,7 +14,7 @@ from numpy.typing import ArrayLike
 
 from dmc_widgets.models.group_simulation import MOST_PEOPLE
 from dmc_widgets.models.model import Model
-from dmc_widgets.numerics.arrays import Floats
+from dmc_widgets.numerics.arrays import Bools, Floats
 from dmc_widgets.results.draws import INTERVAL, check_count
 from dmc_widgets.studies.power import t_interval_width, t_test_power
 from dmc_widgets.studies.recovery_statistics import share
@@ -40,7 +41,7 @@ class Plan:
         weights: The effect, as a weight for each of some parameters.
         spread: The SD of the true effect between people.
         prior_variance: The effect's, before there are data.
-        estimates: A row for each replication, with its `n`, `status`, and the effect's `median`, `lower`, `upper`, `sd`.
+        estimates: A row per replication, with its `n`, `status`, and the effect's `median`, `lower`, `upper`, `sd`.
     """
 
     model: Model
@@ -78,7 +79,7 @@ class Plan:
         """For each number of trials per cell and of participants: `power`, and the 95% interval's `width`."""
         counts = list(self.participants if participants is None else participants)
         index = pd.MultiIndex.from_product([self.fits.index, counts], names=["n", "participants"])
-        n, people = (index.get_level_values(level).to_numpy() for level in index.names)
+        n, people = (index.get_level_values(level).to_numpy() for level in (0, 1))
         middle, *sides = (self._predict(n, people, shift) for shift in _SHIFTS)
         table = pd.DataFrame({"conditions": len(self.model.design.cells)}, index).assign(
             trials=lambda x: x.conditions * n
@@ -141,7 +142,7 @@ class Plan:
         errors = measured["median"] - self.effect
         information = 1 / variance.mean() - 1 / self.prior_variance
         noise = math.inf if information <= 0 else float(information**-0.5)
-        estimates = {
+        estimates: dict[str, tuple[Any, Any]] = {
             "noise": (noise, noise**3 * float(variance.sem() / variance.mean() ** 2) / 2),  # By the delta method.
             "width": (widths.mean(), widths.sem()),
             "power": share(detected.to_numpy()),
@@ -210,7 +211,7 @@ class Plans(dict[str, Plan]):
         return pd.concat({name: table(plan) for name, plan in self.items()}, names=["design"])
 
 
-def _target(power: float | None, width: float | None) -> Callable[[Mapping[str, Floats]], Floats]:
+def _target(power: float | None, width: float | None) -> Callable[[Mapping[str, Floats]], Bools]:
     if power is None and width is None:
         raise ValueError("Give a target: a power, a width for the 95% interval, or both.")
     if power is not None and not 1 - _COVERAGE < power < 1:
@@ -220,7 +221,7 @@ def _target(power: float | None, width: float | None) -> Callable[[Mapping[str, 
     return lambda result: (result["power"] >= (power or 0)) & (result["width"] <= (width or math.inf))
 
 
-def _error(middle: ArrayLike, *sides: ArrayLike) -> Floats:
+def _error(middle: Floats, *sides: Floats) -> Floats:
     """The mean distance to those sides that are finite."""
     with np.errstate(invalid="ignore"):
         distances = np.abs(np.subtract(sides, middle))

@@ -40,7 +40,7 @@ def chart(
     targets: tuple[ArrayLike, ArrayLike, ArrayLike] = ([], [], []),
 ) -> Chart:
     """`targets` are the ids and coordinates of what can be clicked. One with a missing height spans the plot."""
-    ids, *places = targets
+    ids, places = targets[0], targets[1:]
     return axes(title, x_label, y_label, ranges) | {"marks": list(marks), "ids": packed(ids), "targets": packed(places)}
 
 

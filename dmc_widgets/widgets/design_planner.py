@@ -25,7 +25,7 @@ from dmc_widgets.widgets.planner.blueprint import Blueprint
 from dmc_widgets.widgets.planner.builder import Builder
 from dmc_widgets.widgets.planner.curves import Curves, Target
 from dmc_widgets.widgets.planner.expectations import Expectations
-from dmc_widgets.widgets.study_controls import STALE, Pace, RunButton, field, fields, literal
+from dmc_widgets.widgets.study_controls import STALE, Pace, RunButton, field, fields, literal, place_body
 
 _FOLDER = Path(__file__).parent
 _CSS = charts.CSS + "".join((_FOLDER / part / "style.css").read_text("utf-8") for part in ("explorer", "planner"))
@@ -71,7 +71,7 @@ class DesignPlanner(Frame):
         self._keep = ipywidgets.ToggleButton(description="Keep to compare", disabled=True)
         self._keep.observe(lambda _: self._toggle_kept(), "value")
         self._curves = Curves()
-        self.body.children = [
+        controls = [
             caption("1. The design and its model", "heading"),
             self._builder,
             self._design_fault,
@@ -82,12 +82,8 @@ class DesignPlanner(Frame):
                 fields(*settings, self._run, self._keep),
                 kind="stack section",
             ),
-            self.background,
-            self.message,
-            self._curves.box,
         ]
-        # Progress and errors belong beside Run, not under the results.
-        self.children = [child for child in self.children if child not in self.body.children]
+        place_body(self, controls, self._curves.box)
         self._predict()
         if run:
             self.run()
@@ -155,7 +151,7 @@ class DesignPlanner(Frame):
         plans, target = Plans({"latest": self.plan} | ({"kept": self.kept} if self.kept else {})), self._target()
         table = plans.table().reset_index()
         for needed in plans.participants_needed(*target), plans.trials_needed(*target):
-            table = table.join(needed.add_prefix("needed_"), on=needed.index.names)
+            table = table.join(needed.add_prefix("needed_"), on=list(map(str, needed.index.names)))
         return table.assign(cautions=table["design"].map(lambda name: " ".join(plans[name].cautions)))
 
     def _request(self) -> dict[str, Any]:
@@ -209,7 +205,7 @@ class DesignPlanner(Frame):
             if (plan := self.plan) is None:
                 return
             is_stale = bool(self._design_fault.text) or self._request() != self._planned
-            if not is_stale:
+            if not is_stale and {"participants": plan.participants, "spread": plan.spread} != self._group():
                 self.plan = plan = replace(plan, **self._group())
             kept = [f"Kept design: {one}" for one in (self.kept.cautions if self.kept else [])]
             self._curves.warning.show(" ".join([*[STALE] * is_stale, *plan.cautions, *kept]), "warning")

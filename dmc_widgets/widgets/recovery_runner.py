@@ -26,8 +26,8 @@ from dmc_widgets.widgets.message import Message, caption
 from dmc_widgets.widgets.plots import Legend
 from dmc_widgets.widgets.runner import views
 from dmc_widgets.widgets.runner.opened_fit import OpenedFit
-from dmc_widgets.widgets.runner.setups import USUAL_REPLICATIONS, USUAL_TRIALS, Request, Setup, presets
-from dmc_widgets.widgets.study_controls import STALE, Pace, RunButton, field, fields
+from dmc_widgets.widgets.runner.setups import Request, Setup, presets
+from dmc_widgets.widgets.study_controls import STALE, Pace, RunButton, field, fields, place_body
 
 _FOLDER = Path(__file__).parent
 _CSS = charts.CSS + "".join((_FOLDER / part / "style.css").read_text("utf-8") for part in ("explorer", "runner"))
@@ -72,7 +72,7 @@ class RecoveryRunner(Frame):
         self._executor, self._lock = executor, threading.RLock()
         self._latest: _Result | None = None
         self._kept: _Result | None = None
-        self._opened, self._setting = OpenedFit(), False
+        self._opened, self._setting = OpenedFit(self._draw), False
         super().__init__("Recovery runner", "How well does this design measure each parameter?", _CSS)
 
         titles = [(one.title, name) for name, one in self._setups.items()]
@@ -129,10 +129,15 @@ class RecoveryRunner(Frame):
 
     def python(self) -> str:
         """The script for the studies on show."""
-        results = [one for one in (self._kept, self._latest) if one]
-        scripts = [request.python(study.requested) for request, study in results]
-        scripts = scripts or [self._request().python(self._replications.value)]
-        return "import dmc_widgets as dmc\n\n" + "\nkept = study\n\n".join(scripts)
+        results = {name: one for name, one in {"kept": self._kept, "study": self._latest}.items() if one}
+        # The user's own model comes first, before a preset's script gives that name to another.
+        scripts = [
+            request.python(study.requested, name) + (f"  # On show: {study.caution}" if study.caution else "")
+            for name, (request, study) in sorted(results.items(), key=lambda item: bool(item[1].request.setup.source))
+        ]
+        return "\n\n".join(
+            ["import dmc_widgets as dmc", *(scripts or [self._request().python(self._replications.value)])]
+        )
 
     def numbers(self) -> pd.DataFrame:
         """The summary of each study on show."""
@@ -159,9 +164,8 @@ class RecoveryRunner(Frame):
             return model
         if not isinstance(model, Model):
             raise TypeError(f"The first argument must be a model, such as dmc.LBA(design), not {model!r:.60}.")
-        source = f"# Yours: {', '.join(['model', *options])}."
         theta = model.defaults if theta is None else theta
-        own = Setup(f"Your {model.name}", source, model, theta, USUAL_TRIALS, USUAL_REPLICATIONS, options)
+        own = Setup(f"Your {model.name}", "", model, theta, options=options)
         self._setups = {_OWN: own} | self._setups
         return _OWN
 
@@ -177,14 +181,15 @@ class RecoveryRunner(Frame):
         self._columns = [views.StudyView(lambda number: self.open_replication(number, kept=True))]
         self._columns.append(views.StudyView(self.open_replication))
         studies = box(*(column.box for column in self._columns), kind="grid studies")
-        note = caption("Click a replication to open its fit. Each ± is one Monte Carlo standard error.")
+        summaries = box(*(column.summary for column in self._columns), kind="grid summaries")
+        note = caption("Click a replication to open its fit. In the table, each ± is one Monte Carlo standard error.")
         self._results = box(
             box(self._view, box(self._number, opener, kind="row"), kind="row explorer-bar"),
-            box(self._stale, self._legend, studies, note, self._opened.box, kind="stack picture"),
+            box(self._stale, self._legend, studies, note, self._opened.box, summaries, kind="stack picture"),
             kind="stack section",
         )
         show(self._results, False)
-        self.body.children = [
+        controls = [
             fields(
                 self._preset,
                 self._truth,
@@ -195,12 +200,8 @@ class RecoveryRunner(Frame):
             ),
             self._holder,
             self._note,
-            self.background,
-            self.message,
-            self._results,
         ]
-        # Progress and errors belong beside Run, not under the results.
-        self.children = [child for child in self.children if child not in self.body.children]
+        place_body(self, controls, self._results)
 
     def _load(self, setup: Setup) -> None:
         self._setting = True
@@ -287,8 +288,9 @@ class RecoveryRunner(Frame):
                     opened = (
                         self._opened.number if self._opened.number and self._opened_from == result.request else None
                     )
-                    column.show(result.study, name * bool(self._kept) + result.request.label, view, spans, opened)
+                    column.show(result.study, name * bool(self._kept), result.request.label, view, spans, opened)
                 show(column.box, result is not None)
+                show(column.summary, result is not None)
             self._legend.show(views.keys(view, studies))
             self._keep.disabled = False
             self._mark_stale()

@@ -10,7 +10,7 @@ import ipywidgets
 from dmc_widgets.fitting.jobs import in_words
 from dmc_widgets.studies.design_planning import LONG_SECONDS
 from dmc_widgets.widgets.background import Job
-from dmc_widgets.widgets.frame import box
+from dmc_widgets.widgets.frame import Frame, box
 from dmc_widgets.widgets.message import Message
 
 STALE = "These results are for earlier settings. Press Run to bring them up to date."
@@ -21,6 +21,8 @@ _WORK_PER_DRAWING = 6
 
 class RunButton(ipywidgets.Button):  # type: ignore[misc]
     """It takes a second press to start a long run."""
+
+    description: str
 
     def __init__(self, action: Callable[[], None]) -> None:
         super().__init__(description=_RUN, button_style="primary")
@@ -41,7 +43,7 @@ class RunButton(ipywidgets.Button):  # type: ignore[misc]
 
 
 class Pace:
-    """Call it with a function that draws. The first is drawn at once, and later ones only if they cost the work little."""
+    """Call it with a function that draws. The first draws at once, and later ones if they cost the work little."""
 
     def __init__(self, job: Job) -> None:
         self._job, self._due = job, 0.0
@@ -51,6 +53,12 @@ class Pace:
             cpu = thread_time()
             draw()
             self._due = max(began + _WORK_PER_DRAWING * (thread_time() - cpu), monotonic() + _REDRAW_SECONDS)
+
+
+def place_body(frame: Frame, controls: list[ipywidgets.Widget], results: ipywidgets.Widget) -> None:
+    """Fill a frame, with its progress and messages beside Run and not under the results."""
+    frame.body.children = [*controls, frame.background, frame.message, results]
+    frame.children = [child for child in frame.children if child not in frame.body.children]
 
 
 def fields(*controls: ipywidgets.Widget) -> ipywidgets.Box:

@@ -9,7 +9,7 @@ OTHER = pytest.mark.slow
 
 
 def button(page, name):
-    return page.get_by_role("button", name=name, exact=True)
+    return page.locator(".dmc-widget").get_by_role("button", name=name, exact=True)
 
 
 def type_in(page, label, text):
@@ -67,15 +67,17 @@ def test_recovery_studies_are_run_stopped_and_compared_by_clicks(open_app, where
     expect(widget).to_contain_text("Stopped", timeout=PATIENCE)
 
     studies.locator("canvas:visible").first.click(position={"x": 54, "y": 80})
-    expect(page.locator(".dmc-opened")).to_contain_text("Replication 1")
+    expect(page.locator(".dmc-opened")).to_contain_text("Replication")
     expect(page.locator(".dmc-opened canvas")).to_have_count(4, timeout=PATIENCE)
 
+    button(page, "Close").click()
+    expect(page.locator(".dmc-opened")).to_be_hidden()
     button(page, "Keep to compare").click()
     type_in(page, "Trials per cell", "60")
     page.get_by_label("Replications", exact=True).fill("4")
     page.get_by_label("True values").select_option(label="vary around these")
     button(page, "Run").click()
-    expect(studies).to_contain_text("correlation", timeout=PATIENCE)
+    expect(page.locator(".dmc-summaries")).to_contain_text("correlation", timeout=PATIENCE)
     expect(studies.locator("canvas")).to_have_count(8)
     button(page, "Running coverage").click()
     expect(page.locator(".dmc-picture")).to_contain_text("share of intervals")

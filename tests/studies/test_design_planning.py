@@ -107,7 +107,10 @@ def test_bias_and_uninformative_data_are_pointed_out(plan):
 
 
 def test_designs_with_different_conditions_are_compared():
-    four, weights = normal_model(list("abcd")), {"meanlog.a": 0.5, "meanlog.b": -0.5, "meanlog.c": 0.5, "meanlog.d": -0.5}
+    four, weights = (
+        normal_model(list("abcd")),
+        {"meanlog.a": 0.5, "meanlog.b": -0.5, "meanlog.c": 0.5, "meanlog.d": -0.5},
+    )
     thetas = {"two": THETA, "four": {name: weight * EFFECT for name, weight in weights.items()}}
     plans = dmc.plan_design(
         {"two": MODEL, "four": four},

@@ -32,6 +32,7 @@ class Curves:
 
     def __init__(self) -> None:
         self.warning, self.answer = Message(), Message()
+        self._shown: tuple[Plan, Plan | None, Target] | None = None
         self._halves = _Half("participants", "n"), _Half("n", "participants")
         note = caption(f"Bands and ± are one Monte Carlo standard error. {METHOD}")
         halves = box(*(half.box for half in self._halves), kind="grid")
@@ -39,6 +40,8 @@ class Curves:
         self.box.layout.display = "none"
 
     def show(self, plan: Plan, kept: Plan | None, target: Target) -> None:
+        if self._shown == (plan, kept, target):  # As it is while a slider is dragged.
+            return
         plans = [plan, *([kept] if kept else [])]
         needed = [one.participants_needed(*target) for one in plans]
         most = max(*plan.participants, 2 * _SMALL_GROUP)
@@ -51,7 +54,7 @@ class Curves:
         )
         by_trials.show(tables, trials, target, plan.fits.index[-1], plan.fits.index[0])
         self.answer.show(_answer(plan, needed[0]["participants"], target))
-        self.box.layout.display = None
+        self._shown, self.box.layout.display = (plan, kept, target), None
 
 
 class _Half:
@@ -87,14 +90,17 @@ class _Half:
             for value, own in table.groupby(level=self._each):
                 x, y, error = own.index.get_level_values(along), own[column], own[f"{column}_se"].fillna(0)
                 colour, dash = styles[value]
-                marks += [charts.band(x, y - error, np.minimum(y + error, top), colour), charts.line((x, y), colour, dash)]
+                marks += [
+                    charts.band(x, y - error, np.minimum(y + error, top), colour),
+                    charts.line((x, y), colour, dash),
+                ]
                 marks += [charts.dots((x, y), colour, 2)] if along == "n" else []
             drawn.append(charts.chart(title, _NAMES[along], label, (0, right, 0, top), marks))
         self._charts.charts = drawn
 
         def cell(one: pd.DataFrame, value: int) -> str:
             """Any whole number can be tipped over by one, however small its error."""
-            count, error = one.loc[value] if value in one.index else (math.nan, math.nan)
+            count, error = one.loc[value].to_numpy() if value in one.index else (math.nan, math.nan)
             if count == math.inf:
                 return f"over {most:,}" if one is needed[0] else "more than was tried"
             return f"{least:,} or fewer" if count == least else with_error(count, np.maximum(error, 1), ",.0f")

@@ -10,6 +10,7 @@ import numpy as np
 from dmc_widgets.figures import palette
 from dmc_widgets.models.model import Model
 from dmc_widgets.models.predictions import Prediction, Predictor
+from dmc_widgets.numerics.arrays import Floats
 from dmc_widgets.widgets import charts
 from dmc_widgets.widgets.explorer.panel import DASHES
 from dmc_widgets.widgets.explorer.sliders import Sliders
@@ -27,6 +28,7 @@ class Expectations:
     """`changed` is called after the user changes a value or the effect. It should call `predict`."""
 
     model: Model
+    _axes: tuple[Floats, Floats] | None
 
     def __init__(self, model: Model, changed: Callable[[], None]) -> None:
         self._changed, self._setting, self._axes = changed, False, None

@@ -1,5 +1,6 @@
 """One replication's fit: each posterior beside its true value."""
 
+from collections.abc import Callable
 from html import escape
 
 import ipywidgets
@@ -20,23 +21,26 @@ from dmc_widgets.widgets.study_controls import html_table, with_error
 
 
 class OpenedFit:
-    """It refits in a thread of its own, so that a study can go on meanwhile."""
+    """It refits in a thread of its own, so that a study can go on meanwhile. `closed` follows its Close button."""
 
-    def __init__(self) -> None:
+    def __init__(self, closed: Callable[[], None]) -> None:
         self.fit: Fit | GroupFit | None = None
-        self.study: RecoveryStudy | None = None
         self.number: int | None = None
         self.message, self._heading, self._table = Message(), ipywidgets.HTML(), ipywidgets.HTML()
         self.background, self._charts = Background(self.message), charts.Charts("small")
         legend = Legend([("posterior", palette.POSTERIOR, "area"), ("true value", palette.TRUE, "solid")])
-        self.box = box(self._heading, self.message, legend, self._charts, self._table, kind="stack section opened")
+        closer = ipywidgets.Button(description="Close")
+        closer.on_click(lambda _: self.close())
+        closer.on_click(lambda _: closed())
+        bar = box(self._heading, closer, kind="row explorer-bar")
+        self.box = box(bar, self.message, legend, self._charts, self._table, kind="stack opened")
         self.close()
 
     def open(self, study: RecoveryStudy, number: int, whose: str = "") -> None:
         if number not in study.status.index:
             raise ValueError(f"Replication {number:,} has not been run. Choose one that has.")
         self.close()
-        self.study, self.number = study, number
+        self.number = number
         self._heading.value = f'<div class="dmc-heading">Replication {number:,}{whose}</div>'
         self.box.layout.display = None
         if (outcome := study.status.loc[number])["status"] == "failed":
@@ -47,7 +51,7 @@ class OpenedFit:
 
     def close(self) -> None:
         self.background.abandon()
-        self.fit = self.study = self.number = None
+        self.fit = self.number = None
         self._charts.charts, self._table.value, self.box.layout.display = [], "", "none"
 
     def _show(self, study: RecoveryStudy, number: int, fit: Fit | GroupFit) -> None:

@@ -13,7 +13,7 @@ from dmc_widgets.studies.recovery import RecoveryStudy, recover
 from dmc_widgets.widgets.planner.blueprint import MODELS
 from dmc_widgets.widgets.study_controls import literal
 
-USUAL_TRIALS, USUAL_REPLICATIONS = 100, 200
+_IMPORT_EXAMPLES = "from dmc_widgets.studies.examples import EXAMPLES"
 _SCATTER = 0.08  # The SD of true values that vary, as a share of each slider's range.
 
 type Truth = Literal["fixed", "scattered", "prior", "given"]
@@ -24,7 +24,7 @@ class Setup:
     """A starting point.
 
     Attributes:
-        source: The Python that makes `model`, and anything else that the script names.
+        source: The Python that makes `model`, and anything else that the script names; empty for the user's own.
         options: Further arguments of `recover`. The script finds them, and a `theta` that is not numbers, under
             their own names after `prefix`.
     """
@@ -33,8 +33,8 @@ class Setup:
     source: str
     model: Model
     theta: Any
-    n: int = USUAL_TRIALS
-    replications: int = USUAL_REPLICATIONS
+    n: int = 100
+    replications: int = 200
     options: Mapping[str, Any] = frozendict()
     prefix: str = ""
     note: str = ""
@@ -48,11 +48,14 @@ class Setup:
     @property
     def truths(self) -> dict[str, Truth]:
         """The ways to choose each replication's true values, by their names in the menu."""
-        usual: dict[str, Truth] = {"fixed": "fixed", "vary around these": "scattered"}
-        ways = usual if "scale" not in self.options else {"the population's location": "fixed"}
+        ways: dict[str, Truth] = {"fixed": "fixed", "vary around these": "scattered"}
         if self.values is None:
-            return {"drawn as given": "given", **ways}
-        return ways | ({"drawn from the prior": "prior"} if self.options.keys() <= {"prior", "derived"} else {})
+            ways = {"drawn as given": "given"}
+        elif "scale" in self.options:
+            ways = {"from your population": "fixed"}
+        elif self.options.keys() <= {"prior", "derived"}:
+            ways["drawn from the prior"] = "prior"
+        return ways
 
 
 @dataclass(frozen=True)
@@ -73,7 +76,7 @@ class Request:
             theta = JointPrior(setup.model, options.get("prior"))
         return recover(setup.model, theta, self.n, replications, seed=self.seed, start=False, **options)
 
-    def python(self, replications: int) -> str:
+    def python(self, replications: int, variable: str = "study") -> str:
         prefix, options = self.setup.prefix, self.setup.options
         theta = {
             "given": f"theta = {prefix}theta" if prefix else "",
@@ -82,13 +85,14 @@ class Request:
         }.get(self.truth, f"theta = {literal(self.values)}")
         named = {"n": self.n, "replications": replications, **{name: prefix + name for name in options}}
         arguments = ", ".join(f"{name}={value}" for name, value in (named | self._scale | {"seed": self.seed}).items())
-        lines = [self.setup.source, theta, f"study = dmc.recover(model, theta, {arguments})", "study.summary()"]
+        source = self.setup.source or f"# Yours: {', '.join(['model', *['theta'] * (not theta), *options])}."
+        lines = [source, theta, f"{variable} = dmc.recover(model, theta, {arguments})", f"{variable}.summary()"]
         return "\n".join(filter(None, lines))
 
     @property
     def label(self) -> str:
         truth = next(name for name, one in self.setup.truths.items() if one == self.truth)
-        return f"{self.setup.title}; {self.n:,} trials per cell; true values {truth}"
+        return f"{self.setup.title.partition(':')[0]}; {self.n:,} trials per cell; true values {truth}"
 
     @property
     def _scale(self) -> dict[str, Any]:
@@ -104,9 +108,11 @@ def presets() -> dict[str, Setup]:
         if example.rival is None:
             options = example.arguments
             main = {key: options.pop(key) for key in ("model", "theta", "n", "replications")}
-            source = f"from dmc_widgets.studies.examples import EXAMPLES\nexample = EXAMPLES[{name!r}]\nmodel = example.model"
+            source = f"{_IMPORT_EXAMPLES}\nexample = EXAMPLES[{name!r}]\nmodel = example.model"
             note = f"What Heathcote et al. (2019) found with this preset's values: {example.published}"
-            setups[name] = Setup(f"Example {name}: {example.title}", source, **main, options=options, prefix="example.", note=note)
+            setups[name] = Setup(
+                f"Example {name}: {example.title}", source, **main, options=options, prefix="example.", note=note
+            )
     design = Design({"S": ["left", "right"]}, ["left", "right"])
     for name, kind in MODELS.items():
         model = kind(design)

@@ -66,33 +66,42 @@ class StudyView:
 
     def __init__(self, picked: Callable[[int], None]) -> None:
         self._heading, self.verdict = ipywidgets.HTML(), Message()
-        self._charts, self._summary = charts.Charts("small", picked), ipywidgets.HTML()
-        self.box = box(self._heading, self.verdict, self._charts, self._summary, kind="stack")
+        self._charts, self.summary = charts.Charts("small", picked), ipywidgets.HTML()
+        self.box = box(self._heading, self.verdict, self._charts, kind="stack")
 
-    def show(self, study: RecoveryStudy, label: str, view: str, ranges: Spans, opened: int | None) -> None:
-        self._heading.value = f'<div class="dmc-heading">{escape(label)}</div>'
+    def show(self, study: RecoveryStudy, role: str, label: str, view: str, ranges: Spans, opened: int | None) -> None:
+        """`role` says which of two studies it is, and is empty for one alone."""
+        self._heading.value = heading = f'<div class="dmc-heading">{escape(role + label)}</div>'
         self.verdict.show(study.verdict, "warning" if study.counts["converged"] < len(study) else "info")
         tables = dict(iter(study.table().groupby("parameter", observed=True)))
         if view == COVERAGE:
             running = study.running_coverage()
-            self._charts.charts = [_coverage(name, running[name], study.requested) for name in study.names]
+            self._charts.charts = [_coverage(name, running[name], _room(study)) for name in study.names]
         else:
             draw = _intervals if view == INTERVALS else _scatter
             self._charts.charts = [draw(study, name, tables[name], ranges[name], opened) for name in study.names]
-        self._summary.value = _summary_html(study)
+        self.summary.value = heading * bool(role) + _summary_html(study)
+
+
+def _room(study: RecoveryStudy) -> int:
+    """The end of the replication axis. It grows in a few steps, so that the first results are not squeezed."""
+    last = study.status.index.max()
+    return min(study.requested, next(end for power in range(1, 7) for k in (1, 3) if (end := k * 10**power) >= last))
 
 
 def _intervals(
     study: RecoveryStudy, name: str, own: pd.DataFrame, span: tuple[float, float], opened: int | None
 ) -> charts.Chart:
-    shown = min(study.requested, _MOST_INTERVALS)
+    shown = min(_room(study), _MOST_INTERVALS)
     own = own[own["replication"] <= shown]
     x, true, lower, median, upper = own[["replication", "true", "lower", "median", "upper"]].to_numpy(float).T
-    missed, width = (true < lower) | (true > upper), float(np.clip(120 / shown, 0.7, 4))
+    missed, width = (true < lower) | (true > upper), float(np.clip(140 / shown, 0.8, 6))
     troubled, chosen = own["status"].to_numpy() != "converged", x == opened
     is_fixed = np.unique(true).size == 1
     marks = [
-        charts.bars(x[chosen], np.full(chosen.sum(), span[0]), np.full(chosen.sum(), span[1]), palette.NEUTRAL, 7, 0.4),
+        charts.bars(
+            x[chosen], np.full(chosen.sum(), span[0]), np.full(chosen.sum(), span[1]), palette.NEUTRAL, 11, 0.35
+        ),
         charts.bars(x[~missed], lower[~missed], upper[~missed], palette.POSTERIOR, width, 0.7),
         charts.bars(x[missed], lower[missed], upper[missed], palette.ERROR, max(width, 1.3)),
         charts.dots((x[missed], median[missed]), palette.ERROR, 1.8),
@@ -101,7 +110,7 @@ def _intervals(
         else charts.dots((x, true), palette.TRUE, 1),
         charts.dots((x[troubled], np.nan_to_num(median[troubled], nan=span[0])), palette.NEUTRAL, 3, hollow=True),
     ]
-    x_label = "replication" + (f" (the first {shown})" if shown < study.requested else "")
+    x_label = "replication" + (f" (the first {shown})" if shown < _room(study) else "")
     targets = x, x, np.full(x.size, np.nan)
     return charts.chart(name, x_label, axis_name(study.fitted, name, "value"), (0, shown + 1, *span), marks, targets)
 
@@ -125,14 +134,14 @@ def _scatter(
     )
 
 
-def _coverage(name: str, running: pd.Series, requested: int) -> charts.Chart:
+def _coverage(name: str, running: pd.Series, room: int) -> charts.Chart:
     shown = running.iloc[np.unique([*evenly_spaced(len(running), _MOST_POINTS), len(running) - 1])]
     x = shown.index.to_numpy(float)
     marks = [
-        charts.line(([0, requested], [_NOMINAL] * 2), palette.TRUE, "dashed", 1.5),
+        charts.line(([0, room], [_NOMINAL] * 2), palette.TRUE, "dashed", 1.5),
         charts.line((x, shown.to_numpy(float)), palette.POSTERIOR),
     ]
-    return charts.chart(name, "replication", "coverage", (0, requested, 0, 1.02), marks, (x, x, x * np.nan))
+    return charts.chart(name, "replication", "coverage", (0, room, 0, 1.02), marks, (x, x, x * np.nan))
 
 
 def _summary_html(study: RecoveryStudy) -> str:
@@ -150,10 +159,11 @@ def _summary_html(study: RecoveryStudy) -> str:
 
     def meaning(name: str) -> str:
         one = described.get(name)
-        return ", ".join(filter(None, [one.symbol != name and one.symbol, one.meaning, one.unit])) if one else ""
+        return ", ".join(filter(None, [one.symbol * (one.symbol != name), one.meaning, one.unit])) if one else ""
 
     sentences = "".join(
-        f'<li><div class="dmc-label"><b>{escape(name)}</b> <span>{escape(meaning(name))}</span></div>{escape(text)}</li>'
+        f'<li><div class="dmc-label"><b>{escape(name)}</b> <span>{escape(meaning(name))}</span></div>'
+        f"{escape(text)}</li>"
         for name, text in study.sentences().items()
     )
     return f'{html_table(headings, rows)}<ul class="dmc-sentences">{sentences}</ul>'
