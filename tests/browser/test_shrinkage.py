@@ -3,6 +3,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.trace_viewer_page import ViewerPage
+from tests.results import group_examples
 
 GROUP = """
 from tests.results.group_examples import MODEL, data
@@ -13,11 +14,12 @@ ONE_QUICK = ["lab", pytest.param("voila", marks=pytest.mark.slow)]
 
 @pytest.mark.parametrize("front_end", ONE_QUICK)
 def test_a_student_can_choose_people_and_refit(open_app, front_end):
+    group_examples.group()  # Any compiling happens here, where nothing times out.
     page = open_app("dmc.Shrinkage(people=4)", front_end)
     picture, menu = page.locator(".dmc-picture"), page.get_by_role("combobox", name="Person")
     expect(picture).to_contain_text("4 people, 20 trials each")
 
-    other = picture.locator(".dmc-person:not(.dmc-chosen)").first
+    other = picture.locator(".dmc-person:not(.dmc-chosen)").last
     place = int(other.get_attribute("data-person"))
     other.locator(".dmc-mark.dmc-pooling-none").click()
     expect(picture.get_by_role("img", name=f"Person {place + 1}: 20 trials")).to_be_visible()
