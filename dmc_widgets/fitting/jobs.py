@@ -17,7 +17,9 @@ import cloudpickle
 lazy from joblib.externals import loky
 
 from dmc_widgets.fitting.progress import ProgressLine
+from dmc_widgets.numerics.jit import is_compiled
 from dmc_widgets.numerics.threads import available_cores
+from dmc_widgets.sampling.metropolis import iterate
 
 type Work[Job, Result] = Callable[[Job, Event | None], Result]
 """Does one job, with randomness only from the job's own seed. The event, if any, asks it to give up."""
@@ -139,7 +141,8 @@ def _locally[Job](work: Work[Job, Any], waiting: deque[Job], stop: Event) -> Gen
             if waiting and (own is None or own.done()):
                 job = waiting.popleft()
                 flight.add(own := thread.submit(_attempt, work, job, halt), job)
-            if spare and (monotonic() - started) * len(waiting) / max(done, 1) > _WORTH_PROCESSES:
+            seconds_left = (monotonic() - started) * len(waiting) / max(done, 1)
+            if spare and seconds_left > _WORTH_PROCESSES and is_compiled(iterate):  # Or each would compile it too.
                 # Work that cannot be pickled, such as a model that holds a lock, simply stays in this process.
                 with suppress(TypeError, PicklingError):
                     helpers = stack.enter_context(closing(_Helpers(work, min(spare, len(waiting)))))

@@ -53,3 +53,11 @@ def test_migration_left_on_is_not(model, replications):
 @SLOW
 def test_the_classic_sampler_is_once_migration_is_off():
     assert dmc.calibrate(DDM, n=50, replications=1500, seed=1, fitter=classic(migration_left_on=False)).p_value > ALPHA
+
+
+@SLOW
+def test_groups_are_calibrated_at_both_levels():
+    calibration = dmc.calibrate(dmc.DDM(DESIGN), n=20, replications=60, seed=1, people=4, hierarchy={"shared": "z"})
+    assert {"v_location", "v_scale", "z", "v_person", "log-likelihood"} <= set(calibration.ranks)
+    assert calibration.converged.mean() >= 0.9
+    assert calibration.p_value > ALPHA, calibration.p_values
