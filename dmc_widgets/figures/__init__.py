@@ -9,11 +9,13 @@ lazy from dmc_widgets.figures.checks import cdfs, densities, inhibition, percent
 lazy from dmc_widgets.figures.criteria import comparison
 lazy from dmc_widgets.figures.estimates import contrasts, pairs, posteriors, profiles
 lazy from dmc_widgets.figures.people import individuals
+lazy from dmc_widgets.figures.studies import confusion, ranks, recovery
 
 __all__ = [
     "autocorrelation",
     "cdfs",
     "comparison",
+    "confusion",
     "contrasts",
     "densities",
     "individuals",
@@ -23,6 +25,8 @@ __all__ = [
     "posteriors",
     "profiles",
     "proportions",
+    "ranks",
+    "recovery",
     "signal_respond",
     "thinning",
     "traces",

@@ -3,7 +3,7 @@
 import hashlib
 import html
 import warnings
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from concurrent.futures import Executor
 from dataclasses import dataclass
 from functools import partial
@@ -21,16 +21,16 @@ from dmc_widgets.fitting.single import check_data, chosen_seed, sample
 from dmc_widgets.models.model import Model
 from dmc_widgets.models.prior import JointPrior, Priors
 from dmc_widgets.numerics.convergence import MIN_ESS
-from dmc_widgets.results import draws as tables
 from dmc_widgets.results.criteria import Criteria
 from dmc_widgets.results.fit import ConvergenceWarning, Fit
+from dmc_widgets.results.people import People
 
 _PACKAGE = str(Path(__file__).parents[1])  # Warnings point at the first line outside it.
 _SAMPLED = ("values", "log_likelihood", "seed", "ending", "target_ess", "evaluations")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class SeparateFits(Mapping[str, Fit]):
+class SeparateFits(People):
     """A mapping from subject to `Fit`, in the order of the data.
 
     Attributes:
@@ -85,18 +85,18 @@ class SeparateFits(Mapping[str, Fit]):
             parts.append(f"Failed for {listing(who)}: {message}")
         return " ".join(parts)
 
+    @property
+    def caution(self) -> str:
+        if missing := len(self.subjects) - len(self):
+            return f"{missing:,} of the {len(self.subjects):,} people have no fit, and are left out."
+        return super().caution
+
     def summary(self) -> pd.DataFrame:
         """Each fit's summary, indexed by subject and parameter, with whether it `converged`."""
         if not self:
             raise ValueError(f"There are no fits to summarise. {self.verdict}")
         self.warn_unless_converged()
-        parts = {
-            subject: tables.summarise(tables.as_table(fit.values, self.model.parameters), fit.diagnostics).assign(
-                converged=fit.converged
-            )
-            for subject, fit in self.items()
-        }
-        return pd.concat(parts, names=["subject"])
+        return super().summary()
 
     def medians(self) -> pd.DataFrame:
         """A row for each person in the data, with their posterior medians and `status`."""
@@ -108,7 +108,7 @@ class SeparateFits(Mapping[str, Fit]):
         """DIC, BPIC, WAIC and LOOIC, summed over everyone."""
         if len(self) < len(self.subjects):
             raise ValueError(f"A sum over people needs a fit of each. {self.verdict}")
-        return Criteria.total(fit.criteria(draws) for fit in self.values())
+        return super().criteria(draws)
 
     def warn_unless_converged(self) -> None:
         if not self.converged:

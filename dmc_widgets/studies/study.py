@@ -6,6 +6,7 @@ from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Callable
 from concurrent.futures import Executor
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from os import PathLike
@@ -228,7 +229,8 @@ def _pilot(plan: Plan) -> float:
         if times[-1] - times[1] > _PILOT_SECONDS:
             stop.set()
 
-    plan.measure(1, stop, watch)
+    with suppress(Exception):  # The run itself counts and shows a failure.
+        plan.measure(1, stop, watch)
     # The wait for the first report is mostly the compiler's, if it is long.
     seconds = monotonic() - times[0] - (max(times[1] - times[0] - _PILOT_SECONDS, 0) if len(times) > 1 else 0)
     return seconds / max(shares[-1], 0.02) if stop.is_set() else seconds

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import dmc_widgets as dmc
-from dmc_widgets.figures import studies as figures
+from dmc_widgets import figures
 from dmc_widgets.studies.reading import read_study
 from tests.workloads import DESIGN
 

@@ -23,7 +23,7 @@ def test_each_person_gets_the_fit_that_fit_would_give(fits):
     alone = dmc.fit(MODEL, DATA[DATA["subject"] == "3"], seed=fits[3].seed)
     np.testing.assert_array_equal(fits["3"].values, alone.values)
     assert fits["3"].true_values == alone.true_values is not None
-    assert fits.summary().loc["3"].drop(columns="converged").equals(alone.summary())
+    assert fits.summary().loc["3"].drop(columns=["converged", "true"]).equals(alone.summary())
     np.testing.assert_allclose(fits.medians().loc["3", MODEL.parameters].astype(float), alone.summary()["median"])
     assert fits.criteria().values["DIC"] == pytest.approx(sum(fit.criteria().values["DIC"] for fit in fits.values()))
 

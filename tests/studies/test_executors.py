@@ -92,7 +92,7 @@ def test_dask_with_a_worker_killed_mid_run(client, expected):
 
 
 def test_fit_each_on_dask(client):
-    data = dmc.simulate_group(MODEL, THETA, {"rate": 0.2}, people=2, n=40, seed=1)
+    data = pd.concat([MODEL.simulate(THETA, 40, seed).assign(subject=str(seed)) for seed in (1, 2)], ignore_index=True)
     here, there = (dmc.fit_each(MODEL, data, seed=1, executor=one) for one in (None, client.get_executor()))
     pd.testing.assert_frame_equal(here.summary(), there.summary(), check_exact=True)
     assert there["1"].model is MODEL
