@@ -3,8 +3,9 @@
 from dmc_widgets import priors
 from dmc_widgets.data import datasets
 from dmc_widgets.data.checks import DataError
+from dmc_widgets.fitting.classic import classic_fit
 from dmc_widgets.fitting.groups import fit_hierarchical
-from dmc_widgets.fitting.single import classic_fit, fit, resume
+from dmc_widgets.fitting.single import fit, resume
 from dmc_widgets.models.custom_race import Accumulator, Race
 from dmc_widgets.models.ddm import DDM
 from dmc_widgets.models.design import Design
@@ -38,6 +39,7 @@ lazy from dmc_widgets.sampling.classic_group import ClassicGroupSampler
 lazy from dmc_widgets.studies.design_planning import plan_design
 lazy from dmc_widgets.studies.examples import paper_example
 lazy from dmc_widgets.studies.model_recovery import recover_models
+lazy from dmc_widgets.studies.reading import read_study
 lazy from dmc_widgets.studies.recovery import recover
 lazy from dmc_widgets.widgets.design_planner import DesignPlanner
 lazy from dmc_widgets.widgets.literature_priors import LiteraturePriors
@@ -95,6 +97,7 @@ __all__ = [
     "predictions",
     "prior_predictions",
     "priors",
+    "read_study",
     "recover",
     "recover_models",
     "report",

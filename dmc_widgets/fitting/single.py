@@ -15,7 +15,6 @@ from dmc_widgets.numerics.convergence import MIN_ESS
 from dmc_widgets.numerics.threads import serial_blas
 from dmc_widgets.results.fit import Fit
 from dmc_widgets.sampling.automatic import CHAINS, AutomaticSampler, Kept
-from dmc_widgets.sampling.classic import ClassicSampler
 from dmc_widgets.sampling.metropolis import iterate
 from dmc_widgets.sampling.population import Population
 
@@ -97,23 +96,6 @@ def sample(
     joint, seed = JointPrior(model, prior), chosen_seed(seed)
     no_draws = np.empty((CHAINS, 0, len(joint))), np.empty((CHAINS, 0))
     return _run(Fit(model, data.copy(), joint, *no_draws, seed, target_ess=ess), max_evaluations, progress, stop)
-
-
-def classic_fit(sampler: ClassicSampler) -> Fit:
-    """The draws of a classic sampler that count as results: those from its `first_kept` on."""
-
-    def kept() -> Fit:
-        first = sampler.first_kept
-        values, log_likelihood = (
-            table[first:].swapaxes(0, 1).copy() for table in (sampler.values, sampler.log_likelihood)
-        )
-        evaluations = sampler.population.evaluations
-        return Fit(
-            sampler.model, sampler.data, sampler.prior, values, log_likelihood, None, "by hand", MIN_ESS, evaluations
-        )
-
-    result = kept()
-    return kept() if result.converged and not sampler.verify() else result
 
 
 def _run(start: Fit, max_evaluations: int | None, progress: Report, stop: Event | None) -> Fit:

@@ -113,7 +113,7 @@ class Accumulator:
     def _called(self, values: list[float], times: Floats, wins: bool) -> Floats:
         t, function = times - values[0], self._formulas[wins]
         result = np.zeros(t.size)
-        result[t > 0] = function.call_elementwise(t[t > 0], self._named(function, values[1:]))
+        result[t > 0] = function.call_elementwise(self._named(function, values[1:]), t[t > 0])
         size = result if wins else np.minimum(1 - result, 1)
         return np.log(size, out=np.full(t.size, -np.inf), where=size > 0)
 

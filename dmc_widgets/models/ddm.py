@@ -26,6 +26,7 @@ class DDM(ProcessModel):
     """
 
     name = "DDM"
+    simulates_arrays = True
     has_accumulators = False
     families = frozendict(
         a=Parameter(
@@ -156,5 +157,5 @@ def _finish(runners: tuple[Runner, Runner], rng: np.random.Generator, n: int) ->
     a, v, z, sv, sz = runners[0].values
     drifts, starts = rng.normal(v, sv, n), a * (z + sz * rng.uniform(-0.5, 0.5, n))
     bounds, times = np.empty(n, dtype=np.int64), np.empty(n)
-    draw_passages(rng, float(a), drifts, starts, bounds, times)
-    return bounds, times + np.array([runner.onset for runner in runners])[bounds]
+    draw_passages(rng, np.full(n, a, dtype=float), drifts, starts, bounds, times)
+    return bounds, times + np.where(bounds, runners[1].onset, runners[0].onset)

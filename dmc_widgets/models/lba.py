@@ -63,6 +63,7 @@ class LBA(RaceModel):
     """
 
     name = "LBA"
+    simulates_arrays = True
     families = frozendict(
         A=Parameter(
             "range of start points",

@@ -41,6 +41,7 @@ class LNR(RaceModel):
     """
 
     name = "LNR"
+    simulates_arrays = True
     families = frozendict(
         meanlog=Parameter(
             "mean of the log finishing time",

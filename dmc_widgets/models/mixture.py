@@ -40,6 +40,7 @@ class Mixture(Model):
         if any((one.design, one.numeric_columns) != (first.design, first.numeric_columns) for one in others):
             raise ValueError("The models of a mixture must have the same design, and describe the same kind of task.")
         self.design, self.name = first.design, f"Mixture of {' and '.join(self.models)}"
+        self.simulates_arrays = all(model.simulates_arrays for model in self.models.values())
         separate = as_list(separate)
         families = {member.family for model in self.models.values() for member in model.members.values()}
         for family in set(separate) - families:

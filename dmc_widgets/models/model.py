@@ -28,12 +28,14 @@ class Model(ABC):
         name: What to call it in a sentence.
         members: Each free parameter's family, levels and description.
         fixed: The parameters that are held constant.
+        simulates_arrays: Whether its simulator takes a value per trial for any parameter. A user's need not.
     """
 
     name: str
     design: Design
     members: dict[str, Member]
     fixed: dict[str, float]
+    simulates_arrays = False
 
     @abstractmethod
     def pathways(self, cell: Cell, theta: Theta) -> list[Pathway]:

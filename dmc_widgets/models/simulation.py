@@ -1,6 +1,7 @@
 """Simulates trials from a model's pathways."""
 
 from collections.abc import Mapping, Sequence
+from itertools import accumulate
 from typing import Any
 
 import numpy as np
@@ -38,16 +39,24 @@ def lay_out(design: Design, n: Counts) -> pd.DataFrame:
     return table.reset_index(drop=True)
 
 
-def draw_outcomes(pathways: Sequence[Pathway], design: Design, rng: np.random.Generator, n: int) -> tuple[Ints, Floats]:
-    """For trials of one cell: the index of each response, or -1 where none is recorded, and its RT."""
+def draw_outcomes(
+    pathways: Sequence[Pathway], design: Design, rng: np.random.Generator, n: int, *, per_trial: bool = False
+) -> tuple[Ints, Floats]:
+    """For trials of one cell: the index of each response, or -1 where none is recorded, and its RT.
+
+    With `per_trial`, the pathways' values may be arrays with an entry for each trial.
+    """
     responses, times = np.empty(n, dtype=np.int64), np.empty(n)
-    edges = np.cumsum([pathway.probability for pathway in pathways[:-1]])
-    taken = np.searchsorted(edges, rng.random(n), side="right")
+    chance, taken = rng.random(n), np.zeros(n, dtype=np.int64)
+    for edge in accumulate(pathway.probability for pathway in pathways[:-1]):
+        taken += chance >= edge
     codes: dict[str | None, int] = {response: design.responses.index(response) for response in recorded(design)}
     for index, pathway in enumerate(pathways):
         if (rows := np.flatnonzero(taken == index)).size:
-            options, chosen, times[rows] = pathway.sample(rng, rows.size)
-            responses[rows] = np.array([codes.get(option, -1) for option in options])[chosen]
+            options, chosen, finished = pathway.sample(rng, n if per_trial else rows.size)
+            kept = rows if per_trial else slice(None)
+            responses[rows] = np.array([codes.get(option, -1) for option in options])[chosen[kept]]
+            times[rows] = finished[kept]
     unseen = (responses < 0) | ~(times < (design.deadline or np.inf))
     return np.where(unseen, -1, responses), np.where(unseen, np.nan, times)
 

@@ -62,6 +62,7 @@ class StopSignal(ProcessModel):
     """
 
     name = "Stop-signal race"
+    simulates_arrays = True
     families = frozendict(
         mu=Parameter(
             "mean of a go runner's normal part",

@@ -69,19 +69,25 @@ class UserFunction:
     def call_traced(self, arguments: Mapping[str, Value], *leading: Value) -> Value:
         """The function's one number, recorded on their tape if any of the arguments are symbols."""
         symbol = next((value for value in [*leading, *arguments.values()] if isinstance(value, Symbol)), None)
+        if any(map(_is_array, arguments.values())):
+            return self.call_elementwise(arguments, *leading)
         if symbol is None:
             return self._number(self(*leading, **arguments))
         function = _accepting_symbols(self.function, {})
         return symbol.tape.follow_branches(lambda: self._number(self._call(function, leading, arguments)))
 
-    def call_elementwise(self, times: Floats, arguments: Mapping[str, float]) -> Floats:
-        """The function at each time, in one call if it takes arrays."""
+    def call_elementwise(self, arguments: Mapping[str, Value], *leading: Value) -> Floats:
+        """The function at each entry of the arrays among its arguments, in one call if it takes arrays."""
+        given = [*leading, *arguments.values()]
+        size = next(len(value) for value in given if _is_array(value))
         if self._takes_arrays:
             try:
-                return self.array(self(times, **arguments), times.size)
+                return self.array(self(*leading, **arguments), size)
             except ModelError:
                 self._takes_arrays = False  # If the fault is another, it comes up again below.
-        return np.array([self.call_traced(arguments, time) for time in times.tolist()])
+        rows = zip(*(value.tolist() if _is_array(value) else [value] * size for value in given), strict=True)
+        named = ((row[: len(leading)], dict(zip(arguments, row[len(leading) :], strict=True))) for row in rows)
+        return np.array([self._number(self(*first, **rest)) for first, rest in named])
 
     def array(self, result: Any, n: int) -> Floats:
         """A result that must be n numbers."""
@@ -115,6 +121,10 @@ class UserFunction:
         source = getattr(getattr(self.function, "__code__", None), "co_filename", None)
         frames = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename == source]
         return f" at line {frames[-1].lineno} ({frames[-1].line})".removesuffix(" ()") if frames else ""
+
+
+def _is_array(value: Value) -> bool:
+    return isinstance(value, np.ndarray) and value.ndim > 0
 
 
 class _Namespace:

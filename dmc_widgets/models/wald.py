@@ -50,7 +50,7 @@ def _kernel(_context: Ints, values: Floats, times: Floats, n: int, wins: int, ou
 
 def _draw(rng: np.random.Generator, n: int, v: float, B: float, A: float) -> Floats:
     distance = B + A * (1 - rng.random(n))
-    return rng.wald(distance / max(v, _LEAST_DRIFT), distance**2)
+    return rng.wald(distance / np.maximum(v, _LEAST_DRIFT), distance**2)
 
 
 class Wald(RaceModel):
@@ -60,6 +60,7 @@ class Wald(RaceModel):
     """
 
     name = "Racing Wald"
+    simulates_arrays = True
     families = frozendict(
         v=Parameter(
             "drift rate",

@@ -112,7 +112,7 @@ def _exit_time(rng: np.random.Generator, pull: float) -> float:
 
 @compiled
 def draw_passages(
-    rng: np.random.Generator, a: float, drifts: Floats, starts: Floats, bounds: Ints, times: Floats
+    rng: np.random.Generator, widths: Floats, drifts: Floats, starts: Floats, bounds: Ints, times: Floats
 ) -> None:
     """Fill in the bound reached (1 is the upper) and the time, with no time step and so no bias.
 
@@ -120,7 +120,7 @@ def draw_passages(
     a bound, so about half of the steps finish the trial.
     """
     for i in range(times.size):
-        position, elapsed = starts[i], 0.0
+        a, position, elapsed = widths[i], starts[i], 0.0
         while 0.0 < position < a:
             radius = min(position, a - position)
             elapsed += radius * radius * _exit_time(rng, abs(drifts[i]) * radius)

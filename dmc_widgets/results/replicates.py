@@ -9,12 +9,12 @@ from dmc_widgets.data.checks import MISSING
 from dmc_widgets.models import trials
 from dmc_widgets.models.design import Cell
 from dmc_widgets.models.model import Model
-from dmc_widgets.models.parameter_map import Theta
 from dmc_widgets.models.simulation import draw_outcomes
 from dmc_widgets.numerics.arrays import Floats, Ints, Seed
 
 MOST_SIMULATED_TRIALS = 20_000_000
 _MOST_RERUNS = 10_000
+_FEW_CELLS = 8
 
 
 class Replicates(NamedTuple):
@@ -42,19 +42,29 @@ def replicate(model: Model, data: pd.DataFrame, values: Floats, seed: Seed = 0) 
     cells, of_row = trials.conditions(data, model.design, model.numeric_columns)
     groups = list(zip(cells, trials.rows_by_code(of_row), strict=True))
     responses, rt = np.empty((len(values), len(data)), dtype=np.int64), np.empty((len(values), len(data)))
-    for index, row in enumerate(values.tolist()):
-        theta = dict(zip(model.parameters, row, strict=True))
+    if model.simulates_arrays and len(cells) > _FEW_CELLS:  # As with a covariate: all of a cell's replicates at once.
         for cell, rows in groups:
-            responses[index, rows], rt[index, rows] = _simulate(model, cell, theta, rows.size, rng)
+            outcomes = _simulate(model, cell, np.repeat(values, rows.size, axis=0), len(values) * rows.size, rng)
+            responses[:, rows], rt[:, rows] = (part.reshape(len(values), -1) for part in outcomes)
+    else:
+        for index, row in enumerate(values):
+            for cell, rows in groups:
+                responses[index, rows], rt[index, rows] = _simulate(model, cell, row, rows.size, rng)
     return Replicates(model, data, responses, rt)
 
 
-def _simulate(model: Model, cell: Cell, theta: Theta, count: int, rng: np.random.Generator) -> tuple[Ints, Floats]:
-    pathways = model.pathways(cell, theta)
-    responses, rt = draw_outcomes(pathways, model.design, rng, count)
+def _simulate(model: Model, cell: Cell, values: Floats, count: int, rng: np.random.Generator) -> tuple[Ints, Floats]:
+    """Trials of one cell, from one row of values or from a row each."""
+    per_trial = values.ndim == 2
+
+    def draw(trials: Ints) -> tuple[Ints, Floats]:
+        theta = dict(zip(model.parameters, values[trials].T if per_trial else values.tolist(), strict=True))
+        return draw_outcomes(model.pathways(cell, theta), model.design, rng, trials.size, per_trial=per_trial)
+
+    responses, rt = draw(np.arange(count))
     for _ in range(_MOST_RERUNS):
         # Where late trials are dropped, the data have only trials that were in time, and so must a replicate.
         if model.design.late != "dropped" or not (late := np.flatnonzero(responses == MISSING)).size:
             return responses, rt
-        responses[late], rt[late] = draw_outcomes(pathways, model.design, rng, late.size)
+        responses[late], rt[late] = draw(late)
     raise ValueError(f"The fit predicts almost no response by the deadline in the cell {cell}. Check the deadline.")

@@ -42,6 +42,14 @@ async function picture(frame) {
   return canvas.convertToBlob();
 }
 
+// JupyterLab takes the arrow keys and Enter from a focused control, unless that very element has this attribute.
+// Shift+Enter and its other shortcuts are left alone.
+function keepKeys(frame, event) {
+  if (!frame?.contains(event.target)) return;
+  const plain = !(event.shiftKey || event.ctrlKey || event.metaKey || event.altKey);
+  event.target.toggleAttribute("data-lm-suppress-shortcuts", plain && /^(Arrow|Enter$)/.test(event.key));
+}
+
 function render({ model, el }) {
   el.classList.add("dmc-footer");
   el.innerHTML = `<div class="dmc-row">
@@ -77,6 +85,10 @@ function render({ model, el }) {
     asked = true;
     model.send({});
   };
+
+  const onKey = (event) => keepKeys(el.closest(".dmc-widget"), event);
+  addEventListener("keydown", onKey, true);
+  return () => removeEventListener("keydown", onKey, true);
 }
 
 export default { render };

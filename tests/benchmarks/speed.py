@@ -22,6 +22,10 @@ def timed_fit(model, data, prior=None, seed=1):
     return fit, time.process_time() - start
 
 
+def peak_megabytes():
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+
+
 def measure(name):
     workload = WORKLOADS[name]
     peer, peer_rate = workload.best_peer
@@ -29,7 +33,6 @@ def measure(name):
     own = [timed_fit(workload.model, workload.data, workload.prior, seed) for seed in range(RUNS)]
     fresh = [timed_fit(workload.model, workload.fresh_data(seed), workload.prior, seed) for seed in range(RUNS)]
     rates, fresh_rates = ([fit.diagnostics.ess.min() / seconds for fit, seconds in runs] for runs in (own, fresh))
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
     return {
         "CPU s": f"{np.median([seconds for _, seconds in own]):.2f}",
         "ESS/s": f"{np.median(rates):,.0f}",
@@ -37,7 +40,7 @@ def measure(name):
         "ratio (worst)": f"{np.median(rates) / peer_rate:,.0f} ({min(rates) / peer_rate:,.0f})",
         "fresh data (worst)": f"{np.median(fresh_rates) / peer_rate:,.0f} ({min(fresh_rates) / peer_rate:,.0f})",
         "converged": f"{sum(fit.converged for fit, _ in own + fresh)}/{2 * RUNS}",
-        "peak MB": f"{peak:.0f}",
+        "peak MB": f"{peak_megabytes():.0f}",
     }
 
 

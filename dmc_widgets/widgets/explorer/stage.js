@@ -27,14 +27,6 @@ function drawLines(plot, lines, colourOf, width, { dashes }) {
   lines.forEach((line, k) => plot.line(plot.points(line), { colour: colourOf(k), width, dash: DASHES[dashes[k]] }));
 }
 
-// JupyterLab takes the arrow keys and Enter from a focused control, unless that very element has this attribute.
-// Shift+Enter and its other shortcuts are left alone.
-function keepKeys(frame, event) {
-  if (!frame?.contains(event.target)) return;
-  const plain = !(event.shiftKey || event.ctrlKey || event.metaKey || event.altKey);
-  event.target.toggleAttribute("data-lm-suppress-shortcuts", plain && /^(Arrow|Enter$)/.test(event.key));
-}
-
 function render({ model, el }) {
   const canvas = '<canvas role="img"></canvas>';
   el.innerHTML = `<div class="dmc-stage">
@@ -86,14 +78,11 @@ function render({ model, el }) {
   resize.observe(race.canvas);
   sight.observe(stage);
   theme.observe(document.body, { attributeFilter: ["data-jp-theme-name"] });
-  const onKey = (event) => keepKeys(el.closest(".dmc-widget"), event);
-  addEventListener("keydown", onKey, true);
   model.on("change:live", draw);
   model.on("change:panels", draw);
 
   return () => {
     clearInterval(timer);
-    removeEventListener("keydown", onKey, true);
     for (const observer of [resize, sight, theme]) observer.disconnect();
   };
 }
