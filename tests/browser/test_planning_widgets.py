@@ -32,7 +32,7 @@ def test_a_design_is_built_and_planned_by_clicks(open_app, where):
     type_in(page, "Levels of factor 1", "<b>$x$</b>, =1+1")
     expect(page.locator(".dmc-planner-predictions")).to_contain_text("<b>$x$</b>")
     button(page, "Add a factor").click()
-    page.get_by_label("t0 varies with factor2").press("Space")
+    page.get_by_label("t0 varies with factor2", exact=True).press("Space")
     expect(page.get_by_label("t0.high", exact=True)).to_be_visible()
     button(page, "Remove factor 2").click()
     type_in(page, "Stimuli", "a, a")
