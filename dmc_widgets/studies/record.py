@@ -103,7 +103,7 @@ def begin(path: Path, header: Header) -> list[Replication]:
     if differing := [name for name in ours | theirs if ours.get(name) != theirs.get(name)]:
         raise ValueError(
             f"{path} is the record of a different study: they differ in {listing(differing)}. It is left as it is. "
-            "Choose another path, or read it with dmc_widgets.studies.reading.read_study."
+            "Choose another path, or read it with dmc.read_study."
         )
     replications = read_replications(path, stored)
     if (whole := path.read_bytes().rindex(b"\n") + 1) < path.stat().st_size:
