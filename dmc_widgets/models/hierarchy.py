@@ -69,7 +69,8 @@ class Hierarchy:
         self.stated, self.between, self.shared = dict(prior or {}), between, as_list(shared)
         plain = {name: one for name, one in self.stated.items() if not str(name).endswith(("_location", "_scale"))}
         correlated = population == "correlated"
-        self.prior = JointPrior(model, plain, [_unbounding(one) for one in model.descriptions.values()] * correlated)
+        unbounded = [_unbounding(one) for one in model.descriptions.values()] if correlated else []
+        self.prior = JointPrior(model, plain, unbounded)
         self._members = {
             name: Member("Ter" if name != own else member.family, member.levels, member.description)
             for name, (own, member) in zip(self.prior, model.members.items(), strict=True)
