@@ -91,7 +91,7 @@ class _Half:
                 x, y, error = own.index.get_level_values(along), own[column], own[f"{column}_se"].fillna(0)
                 colour, dash = styles[value]
                 marks += [
-                    charts.band(x, y - error, np.minimum(y + error, top), colour),
+                    charts.band(x, np.maximum(y - error, 0), np.minimum(y + error, top), colour),
                     charts.line((x, y), colour, dash),
                 ]
                 marks += [charts.dots((x, y), colour, 2)] if along == "n" else []

@@ -104,10 +104,10 @@ def _intervals(
         ),
         charts.bars(x[~missed], lower[~missed], upper[~missed], palette.POSTERIOR, width, 0.7),
         charts.bars(x[missed], lower[missed], upper[missed], palette.ERROR, max(width, 1.3)),
-        charts.dots((x[missed], median[missed]), palette.ERROR, 1.8),
+        charts.dots((x[missed], median[missed]), palette.ERROR, 1.3 + width / 2),
         charts.line(([0, shown + 1], true[[0, 0]]), palette.TRUE)
         if is_fixed and x.size
-        else charts.dots((x, true), palette.TRUE, 1),
+        else charts.dots((x, true), palette.TRUE, 0.6 + width / 2.5),
         charts.dots((x[troubled], np.nan_to_num(median[troubled], nan=span[0])), palette.NEUTRAL, 3, hollow=True),
     ]
     x_label = "replication" + (f" (the first {shown})" if shown < _room(study) else "")
