@@ -30,7 +30,7 @@ from dmc_widgets.sampling.transport import StandIns, condition, fill_standings, 
 if TYPE_CHECKING:
     from dmc_widgets.results.group_fit import GroupFit
 
-_AFFORDABLE_WORK = 600_000_000  # As `Likelihood.cost` counts it.
+_AFFORDABLE_WORK, _WORK_PER_PARTICLE = 200_000_000, 300  # As `Likelihood.cost` counts it.
 _FEWEST_EVALUATIONS, _MOST_EVALUATIONS = 6000, 40_000
 _FEWEST_POINTS = 400
 _PILOT_DRAWS = 200
@@ -119,7 +119,7 @@ def log_marginal_likelihood(group: GroupFit, evaluations: int | None = None, see
     with serial_blas(), ThreadPoolExecutor(available_cores()) as threads:
         people = [_Person(group, index, hypers, own) for index, own in enumerate(rng.spawn(len(group.people)))]
         if evaluations is None:
-            cost = sum(person.population.cost for person in people)
+            cost = sum(person.population.cost + _WORK_PER_PARTICLE for person in people)
             evaluations = int(np.clip(_AFFORDABLE_WORK / cost, _FEWEST_EVALUATIONS, _MOST_EVALUATIONS))
         particles = min(_particles_needed(people, early), evaluations // _FEWEST_POINTS)
         kept, proposal = evenly_spaced(late.shape[1], evaluations // particles // 2 // len(late)), Proposal(early)

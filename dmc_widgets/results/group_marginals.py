@@ -31,10 +31,10 @@ def describe_hyper(hierarchy: Hierarchy, hyper: Hyper) -> Parameter:
     """The meaning, unit and range of a location, scale or shared parameter."""
     own = describe(hierarchy, hyper.parameter)
     if hyper.kind != "scale":
-        lead = "population's location of" if hyper.kind == "location" else "everyone's"
-        return replace(own, meaning=f"{lead} {own.meaning}")
+        role = "the population's centre" if hyper.kind == "location" else "shared by everyone"
+        return replace(own, meaning=f"{own.meaning}: {role}")
     on = hierarchy.prior.scales[list(hierarchy.prior).index(hyper.parameter)]
-    meaning, unit = f"population's SD of {own.meaning}", own.unit
+    meaning, unit = f"{own.meaning}: the population's SD", own.unit
     if on is not Scale.NATURAL:
         meaning, unit = f"{meaning}, as a {on.name.lower()}", ""
     median, top = hyper.prior.quantile([0.5, 0.99]).tolist()
