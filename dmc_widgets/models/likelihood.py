@@ -74,7 +74,7 @@ class Likelihood:
         # A range of non-decision times puts a knee in the density, and makes extra points nearly free.
         panels = 2**level * np.where(self._planner.windowed, 12, 1)
         points = [compress(*own, count) for own, count in zip(self._points, panels, strict=True)]
-        return self._planner.plan(points, 0.01 / 4**level)
+        return self._planner.plan(points, 0.01 / 4 ** min(level, 2))
 
     def cost(self, plan: Plan) -> int:
         """Roughly how many densities one evaluation of a plan takes."""
