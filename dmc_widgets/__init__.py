@@ -26,16 +26,16 @@ from dmc_widgets.results.literature_report import literature_report
 from dmc_widgets.results.marginals import sensitivity
 from dmc_widgets.results.prior_predictive import prior_predictions
 from dmc_widgets.sampling.classic import ClassicSampler
+from dmc_widgets.sampling.classic_group import ClassicGroupSampler
 from dmc_widgets.studies.calibration import calibrate
 from dmc_widgets.studies.simulator_check import check_model
 
-# Plotting and widget libraries take seconds to import, so these load on first use.
+# These load on first use: plotting and widget libraries take seconds to import, and the rest add up.
 lazy from dmc_widgets import figures, teaching
 lazy from dmc_widgets.figures.report import report
 lazy from dmc_widgets.fitting.each import fit_each
 lazy from dmc_widgets.models import predictions
 lazy from dmc_widgets.results.comparison import bayes_factor, compare
-lazy from dmc_widgets.sampling.classic_group import ClassicGroupSampler
 lazy from dmc_widgets.studies.design_planning import plan_design
 lazy from dmc_widgets.studies.examples import paper_example
 lazy from dmc_widgets.studies.model_recovery import recover_models

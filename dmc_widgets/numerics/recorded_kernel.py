@@ -53,7 +53,7 @@ class RecordedKernel:
                 raise Untraceable(f"it takes more than {_MOST_REGISTERS} steps")
             first = 2 * _HEADER + len(constants)
             for register in np.setdiff1d(np.arange(size + 1, registers.size), steps[:, 1]):
-                constants += [register, registers.view(np.int64)[register]]
+                constants += [int(register), int(registers.view(np.int64)[register])]
             headers += [
                 run_steps.address,
                 steps.ctypes.data,
