@@ -149,7 +149,7 @@ class Shrinkage(Frame):
         cells = len(self.model.design.cells)
         ranges = {
             "trials": ("per person", 2 * cells, 100 * cells, 0),
-            "people": ("in the group", 3, 30, 0),
+            "people": ("in the group", 3, 20, 0),
             "spread": ("of the population (× typical)", 0.1, 3, 1),
         }
         descriptions = {

@@ -11,7 +11,7 @@ import pandas as pd
 import dmc_widgets as dmc
 
 OPENING = {"people": 12, "trials": 20, "spread": 1.0}
-CHANGES = [{}, {"trials": 4}, {"trials": 200}, {"people": 3}, {"people": 30}, {"spread": 0.1}, {"spread": 3.0}]
+CHANGES = [{}, {"trials": 4}, {"trials": 200}, {"people": 3}, {"people": 20}, {"spread": 0.1}, {"spread": 3.0}]
 SEEDS = (1, 2, 3)
 
 

@@ -2,10 +2,12 @@ import math
 
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 import dmc_widgets as dmc
 from dmc_widgets.fitting.assessment import assess
-from dmc_widgets.fitting.classic import classic_fit
+from dmc_widgets.sampling.replay import replay_script
 from tests import normal_group
 from tests.results import group_examples
 from tests.results.examples import NORMAL
@@ -19,7 +21,7 @@ def run(sampler, iterations):
     sampler.step(500)
     sampler.migration = False
     sampler.step(iterations)
-    return classic_fit(sampler)
+    return dmc.classic_fit(sampler)
 
 
 def assert_moments(values, mean, sd, tolerance):
@@ -66,7 +68,7 @@ def test_migration_rescues_a_stranded_chain_and_its_draws_never_count(seed):
     sampler = sampler_of_six(seed)
     sampler.step(600)
     assert assess(sampler).stage == "migrating"
-    assert classic_fit(sampler).values.size == 0
+    assert dmc.classic_fit(sampler).values.size == 0
     sampler.migration = False
     sampler.strand(3)
     sampler.step(30)
@@ -74,6 +76,19 @@ def test_migration_rescues_a_stranded_chain_and_its_draws_never_count(seed):
     sampler.migration = True
     sampler.step(400)
     assert assess(sampler).stage == "migrating"
+
+
+@settings(max_examples=5)
+@given(st.lists(st.integers(1, 20), min_size=1, max_size=4))
+def test_the_script_repeats_a_run_however_it_was_stepped(counts):
+    sampler = sampler_of_six(4)
+    sampler.strand(2)
+    for count in counts:
+        sampler.step(count)
+    namespace = {"dmc": dmc, "model": sampler.model, "data": sampler.data}
+    exec(replay_script(sampler, 4, with_prior=False), namespace)
+    np.testing.assert_array_equal(namespace["sampler"].values, sampler.values)
+    assert isinstance(namespace["fit"], dmc.GroupFit)
 
 
 def test_misuse_is_named():
