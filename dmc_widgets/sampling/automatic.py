@@ -22,7 +22,7 @@ from dmc_widgets.sampling.population import MOST_COMPRESSION_ERROR, Population
 CHAINS = 8  # R-hat needs an ESS of over 100 per chain to reach 1.01, so more chains only cost time.
 _WARM_UP_DRAWS = (100, 200, 400, 600)  # Per parameter, in each round.
 _FEWEST_ITERATIONS = 20
-_MOST_KEPT = 6000  # Draws per chain. Past that they are thinned.
+_MOST_KEPT = 6000  # Draws per chain. Past that they are thinned, unless the ESS asked for needs more.
 _BARGAIN_COST = 5e6  # About 25 ms. Draws that cheap are worth having, for steadier intervals.
 _LIMIT_COST = 1e10  # About a minute.
 
@@ -62,6 +62,7 @@ class AutomaticSampler:
         # By default the limit is a time, but never so few proposals that a healthy fit would be cut short.
         affordable = max(min(_LIMIT_COST / self.adaptation.cost, 400_000 * size), 1_500 * size * (size + 10))
         self._limit = int(max_evaluations or affordable * ess / MIN_ESS)
+        self._most_kept = max(_MOST_KEPT, 2 * math.ceil(2 * ess / CHAINS))
         self._discard()
 
     @property
@@ -156,9 +157,9 @@ class AutomaticSampler:
         """Add to the kept draws, which are whole after each batch."""
         iterations = max(math.ceil(min(wanted, self._evaluations_left / CHAINS)), _FEWEST_ITERATIONS)
         while iterations > 0:
-            if self.kept.positions.shape[1] >= _MOST_KEPT:
+            if self.kept.positions.shape[1] >= self._most_kept:
                 self.kept, self._thinning = Kept(*(table[:, 1::2] for table in self.kept)), 2 * self._thinning
-            draws = min(-(-iterations // self._thinning), max(_MOST_KEPT - self.kept.positions.shape[1], 1))
+            draws = min(-(-iterations // self._thinning), max(self._most_kept - self.kept.positions.shape[1], 1))
             iterations -= draws * self._thinning
             for out in self.adaptation.batches(draws, unit=self._thinning):
                 added = (table[self._thinning - 1 :: self._thinning].swapaxes(0, 1) for table in out[:2])

@@ -30,7 +30,7 @@ CHAINS = 4
 POPULATION_ESS = 400
 _WARM_UP_ITERATIONS = (30, 60, 120, 240)
 _FIRST_KEPT = 250
-_MOST_KEPT = 1600  # Draws per chain. Past that they are thinned.
+_MOST_KEPT = 1600  # Draws per chain. Past that they are thinned, unless the ESS asked for needs more.
 _BATCH_COST = 2e7
 _MOST_ITERATIONS = 30_000
 
@@ -191,7 +191,7 @@ class HierarchicalSampler:
             left, run = 2 * length, self._relearned(run)
         else:
             left = math.ceil(length * min(max(0.7 * (shortfall - 1), 0.12), 0.6))
-        while run.draws.hypers.shape[1] + left > _MOST_KEPT:
+        while run.draws.hypers.shape[1] + left > max(_MOST_KEPT, 4 * self.ess / CHAINS):
             thinned = State(*(part[:, (part.shape[1] + 1) % 2 :: 2] for part in run.draws))
             left, run = -(-left // 2), run._replace(draws=thinned, thinning=2 * run.thinning)
         return run._replace(left=min(left, -(-spare // run.thinning)))

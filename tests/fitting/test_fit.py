@@ -93,16 +93,20 @@ def interrupted(stage):
             _thread.interrupt_main()
 
     with pytest.warns(dmc.ConvergenceWarning, match="interrupted"):
-        return dmc.fit(DDM, DATA, seed=1, ess=200_000, progress=interrupt)
+        return dmc.fit(DDM, DATA, seed=1, ess=40_000, progress=interrupt)
 
 
 def test_interrupt_keeps_the_draws_and_resume_adds_to_them():
     fit = interrupted("sampling")
     assert not fit.converged
     assert fit.values.shape[1] > 100
-    more = dmc.resume(fit, ess=1000)
+    more = dmc.resume(fit)
     assert more.converged
-    np.testing.assert_allclose(more.values[:, 0], fit.values[:, 0 if more.values.shape[1] > fit.values.shape[1] else 1])
+    np.testing.assert_allclose(more.values[:, : fit.values.shape[1]], fit.values)
+
+
+def test_a_large_ess_is_within_reach():
+    assert dmc.fit(DDM, DATA, seed=1, ess=60_000).diagnostics.ess.min() >= 60_000
 
 
 def test_interrupt_in_warm_up_gives_no_estimates():
