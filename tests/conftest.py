@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 from hypothesis import settings
+from hypothesis.internal.conjecture import providers
 
 import dmc_widgets as dmc
 
@@ -12,6 +13,8 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=50)
 settings.load_profile("seeded")
+# Hypothesis also draws on the constants of whichever modules happen to be loaded, which would undo the seeding.
+providers._get_local_constants = providers.Constants
 
 # Other people's data are not part of the project. Tests that need them run where a copy lies beside the checkout.
 _MIRROR = Path(__file__).parents[2] / "shared" / "data" / "sources"

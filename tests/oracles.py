@@ -85,7 +85,7 @@ def _graded_rule(low, high):
     """Points and log weights for a mean from low to high, crowded towards both ends."""
     if low == high:
         return np.array([low]), np.zeros(1)
-    half = np.concatenate([[0], np.geomspace(1e-7, 0.1, 13), [0.2, 0.3, 0.4]])
+    half = np.concatenate([[0], np.geomspace(1e-12, 0.1, 20), [0.2, 0.3, 0.4]])
     edges = np.concatenate([half, [0.5], 1 - half[::-1]])
     nodes, weights = special.roots_legendre(8)
     places = (edges[:-1, None] + np.diff(edges)[:, None] * (nodes + 1) / 2).ravel()

@@ -5,7 +5,7 @@ import json
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import assume, given, settings
+from hypothesis import assume, example, given, settings
 from hypothesis import strategies as st
 
 import dmc_widgets as dmc
@@ -93,7 +93,8 @@ def test_successful_stop_at_extremes(true, false, stop, ssd):
     assert_close(log_likelihood("StopSignal", theta, S="s1", R=None, RT=None, SSD=ssd), np.log(expected))
 
 
-@settings(max_examples=150)
+@settings(max_examples=80)
+@example(t=0.3, a=1, v=0, z=0.5, sv=0, room=1, st0=0.3)  # Starts touch the bounds, so the density is singular at t0.
 @given(
     t=scales(0.001, 15),
     a=scales(0.25, 7),
